@@ -1,9 +1,10 @@
-"""Kaldi's GMM ladder, with its stock scripts, beams and customary sizes."""
+"""Kaldi's GMM ladder and its boosted MMI, with its stock scripts, beams and customary sizes."""
 
 import gzip
 import os
 import re
 import shutil
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +36,30 @@ def _wer(path: Path) -> float:
     return float(re.findall(r"%WER (\S+)", path.read_text())[0])
 
 
+class _Shell:
+    """Runs Kaldi's scripts in a work folder, and adds up the seconds for each kind of work."""
+
+    def __init__(self, work: Path, binaries: Path) -> None:
+        path = os.pathsep.join([str(binaries), str(work / "utils"), os.environ["PATH"]])
+        self.environment = {"PATH": path, "LC_ALL": "C", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        self.work = work
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    def run(self, kind: str, command: str) -> None:
+        self.seconds[kind] += measure(["bash", "-ec", command], self.work / "log", self.work, self.environment).seconds
+
+    def decode(self, decoder: str, graph: str, split: str, folder: str) -> Path:
+        """Decode and score. Returns the file with the least WER."""
+        self.run("decoding", f"steps/{decoder} --skip-scoring true {graph} data/{split} {folder}")
+        self.run("scoring", f"steps/score_kaldi.sh --max-lmwt 20 --stats false data/{split} {graph} {folder}")
+        return min(sorted((self.work / folder).glob("wer_*")), key=_wer)
+
+
 def run_kaldi(inputs: Path, work: Path, binaries: Path, scripts: Path, nj: int, skipped: list[str]) -> dict[str, Any]:
     """Seconds for each kind of work, and each system's WER at the weights that were best on dev."""
     _lay_out(inputs, work, scripts)
-    path = os.pathsep.join([str(binaries), str(work / "utils"), os.environ["PATH"]])
-    environment = {"PATH": path, "LC_ALL": "C", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    seconds = dict.fromkeys(("preparation", "training", "decoding", "scoring"), 0.0)
-
-    def run(kind: str, command: str) -> None:
-        seconds[kind] += measure(["bash", "-ec", command], work / "log", work, environment).seconds
-
+    shell = _Shell(work, binaries)
+    run = shell.run
     for split in ("train", "dev", "test"):
         folder = f"data/{split}"
         run("preparation", f"utils/fix_data_dir.sh {folder}; steps/make_mfcc.sh --nj {nj} {folder}")
@@ -61,13 +76,26 @@ def run_kaldi(inputs: Path, work: Path, binaries: Path, scripts: Path, nj: int, 
         if system in skipped:
             continue
         run("decoding", f"utils/mkgraph.sh lang_lm {model} {model}/graph")
-        for split in ("dev", "test"):
-            run("decoding", f"steps/{decoder} --nj {nj} --skip-scoring true {model}/graph data/{split} {model}/{split}")
-            run(
-                "scoring",
-                f"steps/score_kaldi.sh --max-lmwt 20 --stats false data/{split} {model}/graph {model}/{split}",
-            )
-        best = min(sorted((work / model / "dev").glob("wer_*")), key=_wer)
-        wers[system] = {"dev": _wer(best), "test": _wer(work / model / "test" / best.name)}
+        best, test = (
+            shell.decode(f"{decoder} --nj {nj}", f"{model}/graph", split, f"{model}/{split}")
+            for split in ("dev", "test")
+        )
+        wers[system] = {"dev": _wer(best), "test": _wer(test.with_name(best.name))}
         print(f"Kaldi {system}: {wers[system]}", flush=True)
-    return {"seconds": {**seconds, "whole ladder": sum(seconds.values())}, "wer": wers}
+    return {"seconds": {**shell.seconds, "whole ladder": sum(shell.seconds.values())}, "wer": wers}
+
+
+def run_kaldi_mmi(work: Path, binaries: Path, nj: int) -> dict[str, Any]:
+    """The same for four iterations of boosted MMI, in a folder that `run_kaldi` filled. Dev picks the iteration."""
+    shell = _Shell(work, binaries)
+    shell.run("lattices", f"steps/make_denlats.sh --nj {nj} --transform-dir exp/sat data/train lang exp/sat exp/den")
+    shell.run("training", "steps/train_mmi.sh --boost 0.1 data/train lang exp/sat exp/den exp/mmi")
+
+    def decode(split: str, iteration: int) -> Path:
+        decoder = f"decode.sh --nj {nj} --iter {iteration} --transform-dir exp/sat/{split}"
+        return shell.decode(decoder, "exp/sat/graph", split, f"exp/mmi/{split}_{iteration}")
+
+    on_dev = {iteration: decode("dev", iteration) for iteration in range(1, 5)}
+    chosen = min(on_dev, key=lambda iteration: _wer(on_dev[iteration]))
+    wer = {"dev": _wer(on_dev[chosen]), "test": _wer(decode("test", chosen).with_name(on_dev[chosen].name))}
+    return {"seconds": dict(shell.seconds), "iteration": chosen, "wer": wer}

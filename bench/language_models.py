@@ -17,10 +17,12 @@ from measure import ULIMI, measure
 from threadpoolctl import threadpool_limits
 
 from ulimi.corpus.features import load_features
-from ulimi.decode.decoder import Decoder, SearchOptions
+from ulimi.decode.decoder import Decoder
 from ulimi.decode.vocabulary import load_vocabulary
-from ulimi.gmm.model import load_model
+from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import load_settings
+from ulimi.systems.decoding import search_options
+from ulimi.systems.families import load_model
 from ulimi.text.table import markdown_table
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnrstvwyz" for vowel in "aeiou"]
@@ -65,14 +67,13 @@ def estimation(folder: Path, words: int, order: int) -> list[str]:
 def decode(work: Path, folder: Path) -> None:
     """Load the large model, and decode dev on one core."""
     start, settings = time.monotonic(), load_settings()
-    model, _ = load_model(work / "exp/lda_mllt/model/model.npz")
-    vocabulary = load_vocabulary(folder / "lexicon", folder / "lm", model.tying.units, model.hmms, model.pause)
-    names = ("beam", "max_active", "lattice_beam", "lm_weight")
-    decoder = Decoder(vocabulary.space, SearchOptions(*(settings[f"decode.{name}"] for name in names)))
+    model = load_model(work / "exp/lda_mllt/model/model.npz")
+    vocabulary = load_vocabulary(folder / "lexicon", folder / "lm", model)
+    decoder = Decoder(vocabulary.space, search_options(model, settings))
     ready, dev = time.monotonic(), load_features(work / "data/features", "dev")
     with threadpool_limits(1):
-        for index in range(len(dev.ids)):
-            decoder.decode(model.mixtures.score_blocks(model.frontend(dev[index])), dev.frame_shift)
+        for blocks in map(model.listen(dev, Jobs()), range(len(dev.ids))):
+            decoder.decode(blocks, dev.frame_shift)
     speed = len(dev.frames) * dev.frame_shift / (time.monotonic() - ready)
     (folder / "decoded.json").write_text(json.dumps([ready - start, speed, sum(map(bool, vocabulary.entries))]))
 

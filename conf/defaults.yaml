@@ -77,6 +77,49 @@ sat:
 fmllr:
   prior_frames: 200.0  # pulls a transform toward the identity, so that one short clip can be a speaker
 
+denominator:           # the lattices of mmi, sgmm_mmi and dnn_smbr, decoded with a unigram of the training words
+  beam: 10.0
+  max_active: 400
+  lattice_beam: 6.0
+  lm_weight: 10.0      # in sequence training too
+
+mmi:
+  iterations: 4
+  boost: 0.1           # favours a competitor by this for each frame that it has wrong
+  smoothing: 400.0     # frames that hold each Gaussian where it is
+
+sgmm:
+  gaussians: auto      # in the UBM, and so in every state
+  selected: 10         # of those, scored at each frame
+  leaves: auto
+  substates: auto
+  dimension: 41        # of a state's vector; at most one more than the features'
+  speaker_dimension: auto  # a quarter of the number of speakers, at most the features' dimension; 0 for none
+  iterations: 20
+  realign: [9, 16]
+  speakers: [5, 7, 11, 17]
+  vector_smoothing: 5.0        # frames that draw a state's vector toward its unit's
+  covariance_smoothing: 200.0  # frames of the average covariance in each
+
+sgmm_mmi:
+  iterations: 4
+  boost: 0.1
+  smoothing: 50.0
+
+dnn:
+  pretrain: false      # true: sigmoids from stacked RBMs, and SGD on a held-out schedule; false: ReLUs, dropout, AdamW
+  layers: auto
+  width: auto
+  context: 5           # frames spliced on each side
+  epochs: auto         # with pretrain, the most
+  dropout: 0.15        # without pretrain, like the next two
+  noise: 0.2           # each example's features are shifted and scaled by this much, as if by another speaker
+  learning_rate: 0.002
+
+dnn_smbr:
+  iterations: 3
+  learning_rate: 0.00005
+
 decode:
   beam: 11.0
   max_active: 1200     # phones alive at one frame
@@ -105,6 +148,7 @@ rescore:
 
 neural:
   device: best         # or cpu, cuda, cuda:1
+  precision: best      # bfloat16 where the device computes in it; or float32, or bfloat16
 
 neural_lm:
   enabled: auto

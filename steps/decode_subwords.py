@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
-"""Decode dev and test into lattices of subwords with a GMM model."""
+"""Decode dev and test into lattices of subwords."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.gmm.recognise import decode_subwords
+from ulimi.systems.decoding import decode_subwords
 
 STEP = Step(
-    decode_subwords, inputs=("model", "subwords", "features"), settings=("decode", "subword_decode", "fmllr", "align")
+    decode_subwords,
+    inputs=("model", "subwords", "features"),
+    settings=("decode", "subword_decode", "fmllr", "align"),
+    revision=2,
 )
 
 if __name__ == "__main__":

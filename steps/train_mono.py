@@ -4,7 +4,12 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.gmm.ladder import train_mono
 
-STEP = Step(train_mono, inputs=("data", "lexicon", "features"), settings=("mono", "train.variance_smoothing", "align"))
+STEP = Step(
+    train_mono,
+    inputs=("data", "lexicon", "features"),
+    settings=("mono", "train.variance_smoothing", "align"),
+    revision=2,
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

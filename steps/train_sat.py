@@ -4,7 +4,12 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.gmm.ladder import train_sat
 
-STEP = Step(train_sat, inputs=("data", "lexicon", "features", "previous"), settings=("sat", "fmllr", "train", "align"))
+STEP = Step(
+    train_sat,
+    inputs=("data", "lexicon", "features", "previous"),
+    settings=("sat", "fmllr", "train", "align"),
+    revision=2,
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

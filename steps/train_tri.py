@@ -4,7 +4,9 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.gmm.ladder import train_tri
 
-STEP = Step(train_tri, inputs=("data", "lexicon", "features", "previous"), settings=("tri", "train", "align"))
+STEP = Step(
+    train_tri, inputs=("data", "lexicon", "features", "previous"), settings=("tri", "train", "align"), revision=2
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

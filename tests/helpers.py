@@ -56,6 +56,24 @@ def random_tree(units, states, leaves, seed):
     return build_tree(TreeStatistics(rows[:, 0], rows[:, 1:], moments), units, states, leaves, 10)
 
 
+def slope(function, values, direction, step=1e-4):
+    """The derivative along `direction`, by central differences."""
+    return (function(values + step * direction) - function(values - step * direction)) / (2 * step)
+
+
+def interrupted_after(count):
+    """A progress display that ends the run, as Ctrl-C would, once it has let `count` items through."""
+    left = iter(range(count))
+
+    def progress(items, total, label):
+        for item in items:
+            if next(left, None) is None:
+                raise KeyboardInterrupt
+            yield item
+
+    return progress
+
+
 def kneser_ney(sentences, order):
     return estimate(number(sentences), order)
 

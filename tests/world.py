@@ -2,21 +2,24 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 from helpers import kneser_ney, ngram_table, random_tree, sentence_cost
 
-from ulimi.decode.decoder import SearchOptions
+from ulimi.decode.decoder import Decoder, SearchOptions
 from ulimi.decode.network import build_network
 from ulimi.decode.space import build_space
 from ulimi.hmm.graph import expand, transcript_graph
 from ulimi.hmm.hmm_set import build_hmm_set
+from ulimi.hmm.model import Tying
 from ulimi.hmm.topology import EXIT, THREE_STATE, Topology
 from ulimi.hmm.tree import context_free_tree
 from ulimi.hmm.units import Entry
 from ulimi.hmm.viterbi import viterbi
 from ulimi.lm.automaton import compile_automaton
 from ulimi.lm.trie import Trie
+from ulimi.sequence.denominator import denominator_of
 
 ONE_FRAME = ((0, 1), (0, EXIT), (1, 1), (1, EXIT))
 LF_MMI = Topology(ONE_FRAME, ONE_FRAME)
@@ -38,6 +41,7 @@ class World:
             self.hmms = build_hmm_set(CTC, context_free_tree(np.column_stack([range(5), [0] * 5])))
         else:
             tree = random_tree(5, topology.states, 60, seed)
+            self.unit_of_pdf = Tying([], tree).unit_of_pdf
             self.hmms = build_hmm_set(topology, tree).with_loops(random.uniform(0.2, 0.8, tree.pdfs))
         self.entries = {
             word: [
@@ -73,3 +77,14 @@ class World:
 
 def path_cost(path, weight=WIDE.lm_weight):
     return (path["acoustic"] / weight + path["lm"] + path["pronunciation"] + WIDE.penalty * (path["token"] >= 0)).sum()
+
+
+def tiny_denominator(seed, frames=16, beam=5):
+    """A world, scores, their lattice, and that as sequence training takes it. The reference is the word "b"."""
+    world = World(seed)
+    scores = world.scores(frames) / 4
+    lattice = Decoder(world.space, replace(WIDE, lattice_beam=beam)).decode([scores], 0.01)
+    phones = transcript_graph([world.entries["b"]])
+    graph = expand(phones, world.hmms.find(*phones.context.T), world.hmms)
+    reference = graph.pdf[viterbi(graph, scores, np.inf)]
+    return world, scores, lattice, denominator_of(lattice, world.hmms, scores, reference, 1 / WIDE.lm_weight)

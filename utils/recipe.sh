@@ -11,6 +11,8 @@ declare_to_runner() { printf '%s\037' "$@" && printf '\0'; }
 
 stage() { declare_to_runner stage "$@"; }   # NUMBER NAME SUMMARY
 system() { declare_to_runner system "$@"; } # the same, for a stage that --systems can name
+usual() { declare_to_runner usual "$@"; }   # SYSTEM...: those that run without --systems
+gain() { declare_to_runner gain "$1"; }     # SYSTEM: report how far this stage's system improves on that one
 step() { declare_to_runner step "$@"; }     # SCRIPT INPUT... OUTPUT: folders under WORK, or the word CORPUS
 corpus() { declare_to_runner corpus "$1"; } # the default for --corpus, relative to the recipe
 closing() { declare_to_runner closing "$@"; } # lines to print after the table
@@ -40,9 +42,9 @@ train_gmm() {
 
 score() { step steps/score_lattices.py data/valid lang/decode lang/lm "exp/$1/lattices" "exp/$1/scores"; } # NAME
 
-# SYSTEM [LEXICON]: decode dev and test, and score them.
-decode_gmm() {
-  step steps/decode.py "exp/$1/model" "${2:-lang/decode}" lang/lm data/features "exp/$1/lattices"
+# SYSTEM [LEXICON [FEATURES]]: decode dev and test, and score them.
+decode() {
+  step steps/decode.py "exp/$1/model" "${2:-lang/decode}" lang/lm "${3:-data/features}" "exp/$1/lattices"
   score "$1"
 }
 
@@ -56,7 +58,7 @@ rescore() {
 # With --lexicon or --lm, only the first of these is done unless settings ask for more.
 decode_in_full() {
   step steps/learn_habits.py data/valid lang/train lang/decode "exp/$1/model" lang/learned
-  decode_gmm "$1" lang/learned
+  decode "$1" lang/learned
   step steps/make_subwords.py lang/pronouncer lang/lm lang/subword
   step steps/decode_subwords.py "exp/$1/model" lang/subword data/features "exp/$1+subword/lattices"
   score "$1+subword"
@@ -69,11 +71,42 @@ decode_in_full() {
 # Stages 50 to 80.
 gmm_ladder() {
   train_gmm 50 mono "monophones from a flat start"
-  decode_gmm mono
+  decode mono
   train_gmm 60 tri "tied-state cross-word triphones" mono
-  decode_gmm tri
+  decode tri
   train_gmm 70 lda_mllt "triphones on spliced frames with LDA and MLLT" tri
-  decode_gmm lda_mllt
+  decode lda_mllt
   train_gmm 80 sat "speaker-adaptive training with fMLLR; subwords and the second pass" lda_mllt
   decode_in_full sat
+}
+
+decode_adapted() { decode "$1" lang/learned exp/sat/adapted && rescore "$1" lang/lm; } # SYSTEM
+
+# NAME MODEL: train that model further with steps/train_NAME.py, and keep the iteration that is best on dev.
+train_on_lattices() {
+  step steps/make_denominators.py data/valid lang/train exp/sat/adapted "$2" "exp/$1/denominators"
+  step "steps/train_$1.py" exp/sat/adapted "$2" "exp/$1"/{denominators,iterations}
+  step steps/choose_iteration.py data/valid lang/{learned,lm} exp/sat/adapted "exp/$1"/{iterations,model}
+  decode_adapted "$1"
+}
+
+# Stages 85 to 130: the further systems of the ALFFA tables, all on the features that sat adapted.
+alffa_systems() {
+  stage 85 adapted "fMLLR features"
+  step steps/apply_transforms.py exp/sat/model data/features exp/sat/{lattices,adapted}
+
+  system 90 mmi "boosted MMI on sat" && gain sat
+  train_on_lattices mmi exp/sat/adapted
+
+  system 100 sgmm "a subspace GMM with speaker vectors" && gain sat
+  step steps/train_sgmm.py data/valid lang/train exp/sat/adapted exp/sgmm/model
+  decode_adapted sgmm
+  system 110 sgmm_mmi "boosted MMI on sgmm" && gain sgmm
+  train_on_lattices sgmm_mmi exp/sgmm/model
+
+  system 120 dnn "a hybrid DNN, by cross-entropy" && gain sat
+  step steps/train_dnn.py exp/sat/adapted exp/sat/model exp/dnn/model
+  decode_adapted dnn
+  system 130 dnn_smbr "sMBR on dnn" && gain dnn
+  train_on_lattices dnn_smbr exp/dnn/model
 }

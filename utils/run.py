@@ -29,8 +29,9 @@ def main() -> None:
 
     recipe = read_recipe(arguments.recipe)
     if arguments.list:
-        for (_, number, name, summary), _ in recipe.stages:
-            print(f"{number:>3}  {name:<10}{summary}")
+        for (kind, number, name, summary), _ in recipe.stages:
+            is_usual = kind == "stage" or not recipe.usual or name in recipe.usual
+            print(f"{number:>3}  {name:<10}{summary}{'' if is_usual else ' (on request)'}")
         return
     corpus = arguments.corpus or recipe.corpus
     if corpus is None:

@@ -9,6 +9,8 @@ step local/prepare_custom.py CORPUS data/imported
 
 prepare_resources
 gmm_ladder
+alffa_systems
+usual mono tri lda_mllt sat
 
 closing "" \
   "The demo's speech is synthetic (espeak-ng), so these figures say nothing about real Swahili." \

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,6 +28,12 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def scratch_array(folder: Path, shape: tuple[int, ...], dtype: type) -> Array:
+    """Zeros in a file with no name, so that they need not fit in memory."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, "utf-8")
@@ -45,6 +52,10 @@ def save_arrays(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Arra
     encoded = np.frombuffer(json.dumps({"format": FORMAT, **header}).encode(), np.uint8)
     with replacing(path) as temporary:
         np.savez(temporary, allow_pickle=False, header=encoded, **arrays)
+
+
+def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {prefix + name: array for name, array in arrays.items()}
 
 
 def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -67,7 +67,9 @@ def test_an_arc_gives_its_frames_pdfs():
     lattice = Decoder(world.space, WIDE).decode([scores], 0.02)
     path = lattice.best_path(2)
     assert [world.words[token] for token in lattice.best_tokens(2)] == ["e"]
-    assert np.concatenate([lattice.frame_pdfs(arc, world.hmms, scores) for arc in path]).tolist() == said
+    _, _, pdfs, starts, ends = replace(lattice, arcs=path).state_runs(world.hmms, scores)
+    order = np.argsort(starts)
+    assert np.repeat(pdfs[order], (ends - starts)[order]).tolist() == said
 
 
 def test_a_long_utterance_is_right_after_the_trace_has_been_pruned_many_times():

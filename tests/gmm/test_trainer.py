@@ -33,5 +33,5 @@ def test_training_resumes_from_a_checkpoint_to_the_same_bytes(work, tmp_path, mo
         step(*inputs, tmp_path / "resumed", settings, Jobs(2, stop_after_six))
     step(*inputs, tmp_path / "resumed", settings, Jobs(2, stop_after_six))
     assert iterations == [1, 2, 3, 4, 5, 6, 7, 7, 8, 9, 10]
-    for name in (trainer.MODEL, trainer.ALIGNMENT):
+    for name in ("model.npz", "alignment.npz"):
         assert (tmp_path / "resumed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()

@@ -22,6 +22,10 @@ def spoken(*units):
     return lambda wanted: np.where(pdfs[:, None] == wanted, 0, -50).astype("f4")
 
 
+def beams(*widths):
+    return {"align.beam": widths[0], "align.retry_beam": widths[-1], "align.lm_weight": 10}
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_viterbi_agrees_with_a_dense_dynamic_programme(seed):
     random, tree, phones = np.random.default_rng(seed), random_tree(5, 3, 60, seed), transcript_graph(WORDS)
@@ -40,19 +44,19 @@ def test_viterbi_agrees_with_a_dense_dynamic_programme(seed):
 
 @pytest.mark.parametrize("units", [(2, 3, 3, 2, 4), (0, 4, 0, 3, 2, 4, 0), (0, 4, 3, 2, 4)])
 def test_alignment_chooses_pronunciation_and_pauses_and_knows_the_neighbours(units):
-    rows = align(transcript_graph(WORDS), MONO, spoken(*units), [10], 0.1)
+    rows = align(transcript_graph(WORDS), MONO, spoken(*units), beams(10))
     found = [context for context, _ in itertools.groupby((left, phone // 4, right) for left, phone, right, _ in rows)]
     assert found == list(zip((0, *units), units, (*units[1:], 0), strict=False))
 
 
 def test_a_wider_beam_is_tried_when_the_first_fails():
     graph, cut_short = transcript_graph(WORDS), spoken(0, 2, 3, 3)
-    assert align(graph, MONO, cut_short, [2], 0.1) is None
-    assert align(graph, MONO, cut_short, [2, 200], 0.1)[-1, 1] // 4 == 4
+    assert align(graph, MONO, cut_short, beams(2)) is None
+    assert align(graph, MONO, cut_short, beams(2, 200))[-1, 1] // 4 == 4
 
 
 def test_fewer_frames_than_states_cannot_be_aligned():
-    assert align(transcript_graph(WORDS), MONO, spoken(4), [np.inf], 0.1) is None
+    assert align(transcript_graph(WORDS), MONO, spoken(4), beams(np.inf)) is None
     assert flat_alignment(WORDS, np.ones(14), 3) is None
 
 

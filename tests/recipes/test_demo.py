@@ -117,7 +117,8 @@ def test_mistakes_get_a_message(tmp_path, arguments, message):
 
 def test_list_names_the_stages(tmp_path):
     names = [line.split()[1] for line in ulimi("run", "custom", "--list", cwd=tmp_path).splitlines()]
-    assert names == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
+    assert names[:9] == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
+    assert names[9:] == ["adapted", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr"]
     assert not list(tmp_path.iterdir())
 
 

@@ -6,7 +6,7 @@ import pytest
 from ulimi.errors import UlimiError
 from ulimi.stages.digest import Digests
 from ulimi.stages.jobs import Jobs
-from ulimi.stages.output import CHECKPOINT
+from ulimi.stages.output import checkpoint_path
 from ulimi.stages.plan import holding
 from ulimi.stages.step import Step, Task
 
@@ -63,14 +63,14 @@ def test_a_checkpoint_is_offered_only_to_the_same_fingerprint(folder):
 
     def fail(source, out, settings, jobs):
         found.append(sorted(path.name for path in out.iterdir()))
-        (out / CHECKPOINT).touch()
+        checkpoint_path(out, "a").touch()
         (out / "half").touch()
         raise KeyboardInterrupt
 
     for times in (2, 2, 3):
         with pytest.raises(KeyboardInterrupt):
             run(task_for(folder, times, fail))
-    assert found == [[], [CHECKPOINT], []]
+    assert found == [[], ["checkpoint-a.npz"], []]
     assert task_for(folder).why_stale(Digests()) is None
 
 

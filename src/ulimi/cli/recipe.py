@@ -19,6 +19,8 @@ class Recipe:
     corpus: Path | None = None  # where the recipe carries its own
     stages: list[tuple[list[str], list[list[str]]]] = field(default_factory=list)  # each heading, with its steps
     closing: list[str] = field(default_factory=list)
+    usual: list[str] = field(default_factory=list)  # the systems that run unasked; if none is named, all
+    baselines: dict[str, str] = field(default_factory=dict)
 
     def plan(self, corpus: Path, work: Path, settings: Settings) -> Plan:
         stages = []
@@ -35,7 +37,7 @@ class Recipe:
                 else:
                     left_out.add(out)
             stages.append(Stage(int(number), name, summary, kind == "system", tasks))
-        return Plan(stages)
+        return Plan(stages, self.usual, self.baselines)
 
 
 def read_recipe(name: str) -> Recipe:
@@ -58,6 +60,10 @@ def read_recipe(name: str) -> Recipe:
             recipe.corpus = folder / fields[0]
         elif kind == "closing":
             recipe.closing += fields
+        elif kind == "usual":
+            recipe.usual += fields
+        elif kind == "gain":
+            recipe.baselines[recipe.stages[-1][0][2]] = fields[0]
         else:
             recipe.stages.append(([kind, *fields], []))
     return recipe

@@ -1,6 +1,5 @@
 """Running a recipe's plan, and saying what is done and why."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,8 +16,8 @@ from ulimi.stages.step import Task
 class Runner:
     def __init__(self, plan: Plan, work: Path, first: str | None, last: str | None, systems: Sequence[str]) -> None:
         self.plan, self.work, self.digests = plan, work, Digests(work / ".digests.json")
-        start, stop = plan.number(first or "0"), plan.number(last) if last else sys.maxsize
-        selected = plan.select(systems, stop)
+        start = plan.number(first or "0")
+        selected = plan.select(systems, start if first else None, plan.number(last) if last else None)
         self.chosen = [(stage, task) for stage, task in selected if stage.number >= start]
         if not self.chosen:
             raise UlimiError("--stage, --stop-stage and --systems leave no stage to run; --list shows the stages")
@@ -71,4 +70,4 @@ class Runner:
         stale = self.plan.stale(self.digests, settled=self.settled)
         current = (task.out / SCORES for _, task in self.plan.tasks() if task.out not in stale)
         scores = {path.parents[1].name: path for path in current if path.exists()}
-        return format_results(gather_results(self.work, scores))
+        return format_results(gather_results(self.work, scores, self.plan.baselines))

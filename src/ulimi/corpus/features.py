@@ -1,5 +1,6 @@
-"""A corpus's cepstra, normalised for each speaker and memory-mapped."""
+"""A corpus's features, memory-mapped. The first are cepstra, normalised for each speaker."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ulimi.arrays import Array, offsets_of
-from ulimi.audio.mfcc import CEPSTRA, FRAME_SHIFT, mfcc
+from ulimi.audio.mfcc import FRAME_SHIFT, mfcc
 from ulimi.audio.reader import resample
 from ulimi.corpus.manifest import SPLITS, Utterance, read_split
+from ulimi.errors import UlimiError
 from ulimi.stages.jobs import Jobs, shards_of
 from ulimi.stages.settings import Settings
 from ulimi.store import load_json, save_json
@@ -27,12 +29,18 @@ class Features:
     offsets: Array
     frames: Array
     frame_shift: float
+    alignment: Array | None = None  # of adapted features: to the transcripts in train, and to a first pass elsewhere
 
     def __getitem__(self, index: int) -> Array:
         return self.frames[self.span(range(index, index + 1))]
 
     def span(self, utterances: range) -> slice:
         return slice(self.offsets[utterances.start], self.offsets[utterances.stop])
+
+    def aligned(self) -> Array:
+        if self.alignment is None:
+            raise UlimiError("this model needs speaker-adapted features, such as exp/sat/adapted")
+        return self.alignment
 
     def shards(self, frames: int) -> list[range]:
         return shards_of(np.diff(self.offsets).tolist(), frames)
@@ -47,7 +55,22 @@ def load_features(folder: Path, split: str, writable: bool = False) -> Features:
     offsets = offsets_of(index["lengths"])
     shape = (int(offsets[-1]), index["dimension"])
     frames = np.memmap(folder / f"{split}.f32", "<f4", "r+" if writable else "r", shape=shape)
-    return Features(index["ids"], index["speakers"], offsets, np.asarray(frames), index["frame_shift"])
+    aligned = folder / f"{split}.i16"
+    rows = np.asarray(np.memmap(aligned, "<i2", "r", shape=(shape[0], 4))) if aligned.exists() else None
+    return Features(index["ids"], index["speakers"], offsets, np.asarray(frames), index["frame_shift"], rows)
+
+
+def write_features(folder: Path, split: str, ids: list[str], speakers: list[str], matrices: Iterable[Array],
+                   frame_shift: float, alignment: Array | None = None) -> None:  # fmt: skip
+    lengths = []
+    with (folder / f"{split}.f32").open("wb") as file:
+        for matrix in matrices:
+            lengths.append(len(matrix))
+            file.write(np.ascontiguousarray(matrix, "<f4").data)
+    if alignment is not None:
+        alignment.astype("<i2").tofile(folder / f"{split}.i16")
+    index = {"dimension": matrix.shape[1], "frame_shift": frame_shift, "lengths": lengths}
+    save_json(folder / f"{split}.json", {**index, "ids": ids, "speakers": speakers})
 
 
 def make_features(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
@@ -64,14 +87,10 @@ def _extract(utterances: list[Utterance], out: Path, split: str, jobs: Jobs) -> 
         chosen = (utterances[index] for index in shard)
         return [mfcc(resample(*each.samples()), each.id) for each in chosen]
 
-    lengths: list[int] = []
-    with (out / f"{split}.f32").open("wb") as file:
-        shards = shards_of((utterance.seconds for utterance in utterances), _SHARD_SECONDS)
-        for matrices in jobs.map(extract, shards, f"features of {split}"):
-            lengths += map(len, matrices)
-            file.write(np.concatenate(matrices).astype("<f4").tobytes())
-    index = {"ids": [each.id for each in utterances], "speakers": [each.speaker for each in utterances]}
-    save_json(out / f"{split}.json", {"dimension": CEPSTRA, "frame_shift": FRAME_SHIFT, "lengths": lengths, **index})
+    shards = shards_of((utterance.seconds for utterance in utterances), _SHARD_SECONDS)
+    matrices = (matrix for part in jobs.map(extract, shards, f"features of {split}") for matrix in part)
+    ids, speakers = [each.id for each in utterances], [each.speaker for each in utterances]
+    write_features(out, split, ids, speakers, matrices, FRAME_SHIFT)
 
 
 def _normalise(frames: Array, variance: bool) -> None:

@@ -1,5 +1,6 @@
 """The one decoder: per-frame scores in, a lattice out."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -138,3 +139,15 @@ class Decoder:
             acoustic=links["acoustic"][link], lm=links["lm"][link], pronunciation=pronunciation[link],
         )  # fmt: skip
         return Lattice(arcs, points["frame"][point], frame_shift)
+
+
+class Decoders:
+    """A decoder for each thread that calls, so that its cache stays warm from shard to shard."""
+
+    def __init__(self, space: SearchSpace, options: SearchOptions) -> None:
+        self._space, self.options, self._local = space, options, threading.local()
+
+    def decode(self, blocks: Iterable[Array], frame_shift: float) -> Lattice:
+        if not hasattr(self._local, "decoder"):
+            self._local.decoder = Decoder(self._space, self.options)
+        return self._local.decoder.decode(blocks, frame_shift)

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ulimi.arrays import Array
-from ulimi.hmm.graph import PhoneGraph, expand
 from ulimi.hmm.hmm_set import HmmSet
-from ulimi.hmm.viterbi import viterbi
+from ulimi.hmm.viterbi import state_runs
 from ulimi.kernels import inplace_kernel
 from ulimi.store import load_arrays, save_arrays
 
@@ -40,19 +39,16 @@ class Lattice:
         tokens = self.best_path(lm_weight, penalty)["token"]
         return list(tokens[tokens != NONE].tolist())
 
-    def frame_pdfs(self, arc: Array, hmms: HmmSet, scores: Array) -> Array:
-        """The pdf at each frame of one arc, given the utterance's scores [frames, pdfs]."""
-        if arc["hmm"] == NONE:
-            return np.zeros(0, np.int32)
-        yes, nothing = np.ones(1, bool), np.zeros(0, np.int64)
-        graph = expand(
-            PhoneGraph(nothing, np.zeros(2, np.int64), nothing, np.zeros(1), yes, yes), arc["hmm"][None], hmms
-        )
-        scores = scores[self.frames[arc["source"]] : self.frames[arc["target"]]]
-        path = viterbi(graph, scores, np.inf)
-        if path is None:  # the audio stopped within this phone
-            path = viterbi(graph._replace(final=np.zeros_like(graph.final)), scores, np.inf)
-        return np.asarray(graph.pdf[path])
+    def state_runs(self, hmms: HmmSet, scores: Array) -> tuple[Array, ...]:
+        """Where each arc's states lie, given the utterance's scores [frames, pdfs].
+
+        Arcs with one HMM between the same frames are one segment. Returns each arc's segment; and for each stay in
+        a state, its segment, pdf, first frame and one past its last.
+        """
+        width, arcs = len(scores) + 1, self.arcs
+        keys = (arcs["hmm"].astype(np.int64) * width + self.frames[arcs["source"]]) * width
+        keys, segment = np.unique(keys + self.frames[arcs["target"]], return_inverse=True)
+        return segment, *state_runs(hmms, scores, keys // width**2, keys // width % width, keys % width).T
 
 
 @inplace_kernel

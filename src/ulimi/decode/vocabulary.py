@@ -10,7 +10,7 @@ from ulimi.decode.network import build_network
 from ulimi.decode.space import SearchSpace, build_space
 from ulimi.decode.tokens import Tokens
 from ulimi.errors import UlimiError
-from ulimi.hmm.hmm_set import HmmSet
+from ulimi.hmm.model import AcousticModel
 from ulimi.hmm.units import Entry, entries_of, unknown_units
 from ulimi.lexicon.build import LEXICON
 from ulimi.lexicon.dictionary import read_lexicon
@@ -35,9 +35,8 @@ class Vocabulary(NamedTuple):
         ]
 
 
-def load_vocabulary(
-    lexicon_folder: Path, lm_folder: Path, units: Sequence[str], hmms: HmmSet, pause: float
-) -> Vocabulary:
+def load_vocabulary(lexicon_folder: Path, lm_folder: Path, model: AcousticModel) -> Vocabulary:
+    units, hmms = model.tying.units, model.hmms
     lexicon, (words, lm) = read_lexicon(lexicon_folder / LEXICON), load_automaton(lm_folder)
     if unknown := unknown_units(lexicon, units):
         named = ", ".join(f"{unit} (in {users[0]})" for unit, users in unknown.items())
@@ -56,5 +55,5 @@ def load_vocabulary(
             ]
             for word, ways in zip(words, entries, strict=True)
         ]
-    network = build_network([entry for word in entries for entry in word], hmms, pause)
+    network = build_network([entry for word in entries for entry in word], hmms, model.pause)
     return Vocabulary(tokens, entries, build_space(network, hmms, lm))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ulimi.arrays import Array, gather_rows, offsets_of
+from ulimi.arrays import Array, gather_rows, offsets_of, row_of_each
 from ulimi.gmm.mixtures import Mixtures
 from ulimi.hmm.tree_building import gaussians, sum_rows
 
@@ -40,23 +40,31 @@ def estimate(moments: Array, owner: Array, smoothing: float) -> tuple[Mixtures, 
 
 
 def grow(mixtures: Mixtures, frames: Array, target: int, seed: int) -> Mixtures:
-    """Split the heaviest Gaussians toward a total of `target`. A pdf at most doubles."""
+    """Split the heaviest Gaussians toward a total of `target`."""
+    offsets, weights, parent, side = split_heaviest(mixtures.offsets, mixtures.weights, frames, target)
+    direction = np.random.default_rng(seed).choice([-_SPREAD, _SPREAD], mixtures.means.shape)
+    means = mixtures.means[parent] + side[:, None] * (direction * np.sqrt(mixtures.variances))[parent]
+    return Mixtures(offsets, weights, means, mixtures.variances[parent])
+
+
+def split_heaviest(offsets: Array, weights: Array, frames: Array, target: int) -> tuple[Array, Array, Array, Array]:
+    """Which parts of each pdf to halve, toward a total of `target`. A pdf at most doubles.
+
+    Returns the new offsets and weights; and for each new part its parent, and 1 or -1 for a half or else 0.
+    """
     share, most = frames**_POWER, np.maximum(frames // _FRAMES_TO_SPLIT, 1)
     low, high = 0.0, float(target)
     for _ in range(30):
         middle = (low + high) / 2
         low, high = (middle, high) if np.clip(np.round(share * middle), 1, most).sum() <= target else (low, middle)
-    wanted = np.clip(np.round(share * low), 1, most) - np.diff(mixtures.offsets)
-    owner = mixtures.owner
+    wanted = np.clip(np.round(share * low), 1, most) - np.diff(offsets)
+    owner = row_of_each(offsets)
     rank = np.empty(len(owner), np.int64)
-    rank[np.lexsort((-mixtures.weights, owner))] = np.arange(len(owner)) - mixtures.offsets[owner]
+    rank[np.lexsort((-weights, owner))] = np.arange(len(owner)) - offsets[owner]
     copies = 1 + (rank < wanted[owner])
     parent = np.repeat(np.arange(len(owner)), copies)
     side = np.where(np.append(True, np.diff(parent) > 0), 1, -1) * (copies[parent] - 1)
-    direction = np.random.default_rng(seed).choice([-_SPREAD, _SPREAD], mixtures.means.shape)
-    means = mixtures.means[parent] + side[:, None] * (direction * np.sqrt(mixtures.variances))[parent]
-    weights = (mixtures.weights / copies)[parent]
-    return Mixtures(offsets_of(np.bincount(owner[parent])), weights, means, mixtures.variances[parent])
+    return offsets_of(np.bincount(owner[parent])), (weights / copies)[parent], parent, side
 
 
 def with_background(mixtures: Mixtures, frames: Array, unit_of: Array, is_speech: Array) -> Mixtures:

@@ -9,16 +9,17 @@ import numpy as np
 from ulimi.arrays import Array
 from ulimi.audio.frontend import Frontend, deltas, splice
 from ulimi.gmm.estimate import estimate
-from ulimi.gmm.model import Model, Tying
+from ulimi.gmm.model import Model
 from ulimi.gmm.trainer import Schedule, finish, first_model, start_from, train
 from ulimi.gmm.training_set import TrainingSet
 from ulimi.gmm.transforms import lda, mllt, mllt_statistics, rotated
 from ulimi.hmm.align import is_speech, pdfs_of
+from ulimi.hmm.model import Tying
 from ulimi.hmm.topology import THREE_STATE
 from ulimi.hmm.tree import context_free_tree
-from ulimi.hmm.tree_building import add_moments, build_tree
+from ulimi.hmm.tree_building import add_moments
 from ulimi.stages.jobs import Jobs
-from ulimi.stages.settings import Settings
+from ulimi.stages.settings import Settings, or_auto
 
 _MONO_FRAMES_PER_UNIT = 15_000  # monophones learn nothing from more
 _MLLT_FRAMES = 200_000  # nor does one square matrix
@@ -26,7 +27,7 @@ _MLLT_FRAMES = 200_000  # nor does one square matrix
 
 def train_mono(data: Path, lexicon: Path, features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     corpus = TrainingSet(data, lexicon, features, out, jobs)
-    units, frontend = len(corpus.units), deltas(corpus.cepstra.frames.shape[1])
+    units, frontend = len(corpus.units), deltas(corpus.features.frames.shape[1])
     tying = Tying(corpus.units, context_free_tree(np.arange(units * THREE_STATE.states).reshape(units, -1)))
 
     def begin() -> Model:
@@ -34,9 +35,7 @@ def train_mono(data: Path, lexicon: Path, features: Path, out: Path, settings: S
         corpus.align_flat()
         return first_model(corpus, tying, frontend, settings)
 
-    gaussians = settings["mono.gaussians"]
-    if gaussians == "auto":
-        gaussians = max(min(1000, len(corpus.alignment) // 150), 3 * tying.tree.pdfs)
+    gaussians = or_auto(settings["mono.gaussians"], max(min(1000, len(corpus.alignment) // 150), 3 * tying.tree.pdfs))
     some = corpus.shards[:: max(1, len(corpus.alignment) // (_MONO_FRAMES_PER_UNIT * units))]
     schedule = Schedule(settings["mono.iterations"], gaussians, settings["mono.realign"], shards=some)
     finish(corpus, train(corpus, begin, schedule, out, settings), out, settings)
@@ -49,7 +48,7 @@ def train_tri(data: Path, lexicon: Path, features: Path, previous: Path, out: Pa
     leaves, schedule = _sizes(corpus, settings, "tri")
 
     def begin() -> Model:
-        frontend = deltas(corpus.cepstra.frames.shape[1])
+        frontend = deltas(corpus.features.frames.shape[1])
         corpus.show(frontend)
         return _tied_model(corpus, frontend, leaves, settings)
 
@@ -97,24 +96,19 @@ def train_sat(data: Path, lexicon: Path, features: Path, previous: Path, out: Pa
 
 def _sizes(corpus: TrainingSet, settings: Settings, system: str) -> tuple[int, Schedule]:
     """Leaves and schedule. Automatic sizes follow the hours of speech, silence not counted."""
-    hours = is_speech(corpus.alignment).sum() * corpus.cepstra.frame_shift / 3600
-    leaves, gaussians = settings[f"{system}.leaves"], settings[f"{system}.gaussians"]
-    if leaves == "auto":
-        leaves = THREE_STATE.states * len(corpus.units) + round(450 * hours**0.5)
-    if gaussians == "auto":
-        gaussians = round(leaves * max(6 * hours**0.25, 2))
+    hours = corpus.hours
+    leaves = or_auto(settings[f"{system}.leaves"], THREE_STATE.states * len(corpus.units) + round(450 * hours**0.5))
+    gaussians = or_auto(settings[f"{system}.gaussians"], round(leaves * max(6 * hours**0.25, 2)))
     return leaves, Schedule(settings[f"{system}.iterations"], gaussians, settings[f"{system}.realign"])
 
 
 def _tied_model(corpus: TrainingSet, frontend: Frontend, leaves: int, settings: Settings) -> Model:
-    statistics = corpus.tree_statistics()
-    tree = build_tree(statistics, len(corpus.units), THREE_STATE.states, leaves, settings["train.leaf_frames"])
-    return first_model(corpus, Tying(corpus.units, tree), frontend, settings)
+    return first_model(corpus, corpus.tie(leaves, settings["train.leaf_frames"]), frontend, settings)
 
 
 def _lda_frontend(corpus: TrainingSet, earlier: Model, context: int, dimension: int) -> Frontend:
     """The classes are the earlier model's pdfs, without silence."""
-    spliced = splice(corpus.cepstra.frames.shape[1], context)
+    spliced = splice(corpus.features.frames.shape[1], context)
 
     def job(span: slice) -> tuple[Array, Array]:
         speech = is_speech(corpus.alignment[span])

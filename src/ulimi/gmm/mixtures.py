@@ -11,7 +11,7 @@ from ulimi.arrays import Array, gather_rows, row_of_each
 from ulimi.kernels import vector_kernel
 
 _BLOCK = 256  # frames scored by one matrix product
-_LANES = 32  # rows are padded to a multiple of this, so that loops over them are wholly vectorised
+_LANES = 32  # numbers that a vectorised loop takes at a time
 _NEGLIGIBLE = 1e-3  # a Gaussian's share of a frame, relative to the best one's
 
 
@@ -37,8 +37,7 @@ class Mixtures:
         """A Gaussian's weighted log likelihood is its row here times [1, x, x squared]."""
         scaled = self.means / self.variances
         constant = np.log(self.weights) - 0.5 * (np.log(2 * np.pi * self.variances) + self.means * scaled).sum(1)
-        rows = np.column_stack([constant, scaled, -0.5 / self.variances])
-        return np.pad(rows, ((0, 0), (0, -rows.shape[1] % _LANES))).astype(np.float32)
+        return padded(np.column_stack([constant, scaled, -0.5 / self.variances]))
 
     def score_blocks(self, frames: Array, pdfs: Array | None = None) -> Iterator[Array]:
         """Log likelihoods [frames, pdfs], a few seconds at a time."""
@@ -48,11 +47,7 @@ class Mixtures:
             linear = linear[chosen]
         powers = np.concatenate([np.ones((len(frames), 1), np.float32), frames, frames * frames], axis=1)
         for start in range(0, len(frames), _BLOCK):
-            gaussians = linear @ powers[start : start + _BLOCK].T
-            top, total = np.empty((2, len(offsets) - 1, gaussians.shape[1]), np.float32)
-            _sum_exponentials(gaussians, offsets, top, total)
-            top += np.log(total, out=total)
-            yield top.T
+            yield log_sum_rows(linear @ powers[start : start + _BLOCK].T, offsets).T
 
     def scores(self, frames: Array, pdfs: Array | None = None) -> Array:
         scores = np.empty((len(frames), self.pdfs if pdfs is None else len(pdfs)), np.float32)
@@ -65,9 +60,23 @@ class Mixtures:
 
         Frames whose pdf is negative are skipped. If given, `summed` is added up in place of `frames`.
         """
-        moments = np.zeros(self._linear.shape)
-        total = _accumulate(self._linear, self.offsets, frames, frames if summed is None else summed, pdfs, moments)
+        moments, at = self.no_moments(), np.flatnonzero(pdfs >= 0)
+        total = self.accumulate(frames, at, pdfs[at], np.ones(len(at), np.float32), moments, summed)
         return moments[:, : 1 + 2 * frames.shape[1]], np.array(total)
+
+    def no_moments(self) -> Array:
+        """Zeros for `accumulate`, with columns to spare."""
+        return np.zeros(self._linear.shape)
+
+    def accumulate(self, frames: Array, at: Array, pdfs: Array, weights: Array, moments: Array,
+                   summed: Array | None = None) -> float:  # fmt: skip
+        """Add frame at[i] to the Gaussians of pdfs[i], with weights[i]. Returns the total log likelihood."""
+        summed = frames if summed is None else summed
+        return _accumulate(self._linear, self.offsets, frames, summed, at, pdfs, weights, moments)
+
+    def cell_scores(self, frames: Array, at: Array, pdfs: Array) -> Array:
+        """The log likelihood of frame at[i] under pdfs[i]."""
+        return _cell_scores(self._linear, self.offsets, frames, at, pdfs)
 
     def expectations(self, frames: Array, pdfs: Array) -> tuple[Array, Array]:
         """For each frame, mean / variance and 1 / variance, averaged over its pdf's Gaussians by posterior."""
@@ -75,6 +84,19 @@ class Mixtures:
         _average(self._linear, self.offsets, frames, pdfs, averages)
         dimension = frames.shape[1]
         return averages[:, 1 : 1 + dimension], -2 * averages[:, 1 + dimension : 1 + 2 * dimension]
+
+
+def log_sum_rows(values: Array, offsets: Array) -> Array:
+    """Row p is the log of the sum of the exponentials of the rows offsets[p] to offsets[p + 1]."""
+    top, total = np.empty((2, len(offsets) - 1, values.shape[1]), np.float32)
+    _sum_exponentials(values, offsets, top, total)
+    top += np.log(total, out=total)
+    return np.asarray(top)
+
+
+def padded(rows: Array) -> Array:
+    """Float32, with zeros after the last axis so that loops over it are wholly vectorised."""
+    return np.pad(rows.astype(np.float32), [(0, 0)] * (rows.ndim - 1) + [(0, -rows.shape[-1] % _LANES)])
 
 
 @vector_kernel
@@ -117,13 +139,20 @@ def _powers(frames: Array, t: int, powers: Array) -> None:
 @vector_kernel
 def _posteriors(linear: Array, first: int, last: int, powers: Array, shares: Array) -> float:
     """Write the posteriors of the Gaussians first to last into shares [G], and return the log likelihood."""
-    top = np.float32(-1e30)
     for gaussian in range(first, last):
         value = np.float32(0)
         for d in range(len(powers)):
             value += linear[gaussian, d] * powers[d]
-        shares[gaussian], top = value, max(top, value)
-    total = np.float32(0)
+        shares[gaussian] = value
+    return to_shares(shares, first, last)
+
+
+@vector_kernel
+def to_shares(shares: Array, first: int, last: int) -> float:
+    """Turn the log likelihoods first to last into posteriors, and return the log of their sum."""
+    top, total = np.float32(-1e30), np.float32(0)
+    for gaussian in range(first, last):
+        top = max(top, shares[gaussian])
     for gaussian in range(first, last):
         share = _exp(shares[gaussian] - top)
         shares[gaussian] = share if share > _NEGLIGIBLE else np.float32(0)
@@ -134,21 +163,33 @@ def _posteriors(linear: Array, first: int, last: int, powers: Array, shares: Arr
 
 
 @vector_kernel
-def _accumulate(linear: Array, offsets: Array, frames: Array, summed: Array, pdfs: Array, moments: Array) -> float:
-    """linear and moments [G, padded]; frames and summed [T, D]; pdfs [T]."""
+def _accumulate(linear: Array, offsets: Array, frames: Array, summed: Array, at: Array, pdfs: Array, weights: Array,
+                moments: Array) -> float:  # fmt: skip
+    """linear and moments [G, padded]; frames and summed [T, D]; at, pdfs and weights [cells]."""
     powers, shares, total = np.zeros(linear.shape[1], np.float32), np.zeros(len(linear), np.float32), 0.0
-    for t in range(len(frames)):
-        if pdfs[t] >= 0:
-            first, last = offsets[pdfs[t]], offsets[pdfs[t] + 1]
-            _powers(frames, t, powers)
-            total += _posteriors(linear, first, last, powers, shares)
-            _powers(summed, t, powers)
-            for gaussian in range(first, last):
-                share = shares[gaussian]
-                if share > 0:
-                    for d in range(len(powers)):
-                        moments[gaussian, d] += share * powers[d]
+    for cell in range(len(at)):
+        first, last = offsets[pdfs[cell]], offsets[pdfs[cell] + 1]
+        _powers(frames, at[cell], powers)
+        total += _posteriors(linear, first, last, powers, shares)
+        _powers(summed, at[cell], powers)
+        for gaussian in range(first, last):
+            share = shares[gaussian] * weights[cell]
+            if share > 0:
+                for d in range(len(powers)):
+                    moments[gaussian, d] += share * powers[d]
     return total
+
+
+@vector_kernel
+def _cell_scores(linear: Array, offsets: Array, frames: Array, at: Array, pdfs: Array) -> Array:
+    """linear [G, padded]; frames [T, D]; at and pdfs [cells]."""
+    powers, shares = np.zeros((len(frames), linear.shape[1]), np.float32), np.zeros(len(linear), np.float32)
+    for t in range(len(frames)):
+        _powers(frames, t, powers[t])
+    scores = np.empty(len(at), np.float32)
+    for cell in range(len(at)):
+        scores[cell] = _posteriors(linear, offsets[pdfs[cell]], offsets[pdfs[cell] + 1], powers[at[cell]], shares)
+    return scores
 
 
 @vector_kernel

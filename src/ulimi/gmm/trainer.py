@@ -13,17 +13,15 @@ from ulimi.arrays import Array
 from ulimi.audio.frontend import Frontend
 from ulimi.errors import UlimiError
 from ulimi.gmm.estimate import estimate, grow, with_background
-from ulimi.gmm.model import Model, Tying, load_model, save_model
+from ulimi.gmm.model import Model
 from ulimi.gmm.training_set import TrainingSet
-from ulimi.hmm.align import ALIGNMENT, loop_counts, pause_probability, pdfs_of
+from ulimi.hmm.align import pause_probability
+from ulimi.hmm.model import MODEL, ModelFile, Tying
 from ulimi.hmm.tree_building import add_moments
 from ulimi.hmm.units import SILENCE
-from ulimi.stages.output import CHECKPOINT, CHECKPOINT_SECONDS
+from ulimi.stages.output import CHECKPOINT_SECONDS, checkpoint_path
 from ulimi.stages.settings import Settings
-from ulimi.store import load_arrays, save_arrays
-from ulimi.text.tsv import write_tsv
 
-MODEL = "model.npz"
 _GROWING = 0.7  # the share of the iterations in which Gaussians are added
 
 log = logging.getLogger(__name__)
@@ -41,21 +39,17 @@ class Schedule:
 
 def first_model(data: TrainingSet, tying: Tying, frontend: Frontend, settings: Settings) -> Model:
     """One Gaussian for each pdf, from the current alignment."""
-    size = tying.tree.pdfs
+    size, (pdfs, loops) = tying.tree.pdfs, data.pdfs_and_loops(tying)
 
-    def job(span: slice) -> tuple[Array, Array]:
-        pdfs, moments = pdfs_of(data.alignment[span], tying.hmms), np.zeros((size, 1 + 2 * frontend.dimension))
-        add_moments(data.frames[span], pdfs.astype(np.int64), moments)
-        return moments, loop_counts(data.alignment[span], pdfs, size)
+    def job(span: slice) -> tuple[Array]:
+        moments = np.zeros((size, 1 + 2 * frontend.dimension))
+        add_moments(data.frames[span], pdfs[span].astype(np.int64), moments)
+        return (moments,)
 
-    moments, loops = data.sum(job)
+    (moments,) = data.sum(job)
     _require_speech(moments[:, 0], tying)
     mixtures, frames = estimate(moments, np.arange(size), settings["train.variance_smoothing"])
-    return Model(tying, frontend, mixtures, _loop_probabilities(loops), frames)
-
-
-def _loop_probabilities(counts: Array) -> Array:
-    return np.asarray((counts[1] + 3) / (counts.sum(0) + 5))  # with no counts, 0.6
+    return Model(tying, frontend, mixtures, frames, loops=loops)
 
 
 def _require_speech(frames: Array, tying: Tying) -> None:
@@ -65,14 +59,15 @@ def _require_speech(frames: Array, tying: Tying) -> None:
 
 def train(data: TrainingSet, begin: Callable[[], Model], schedule: Schedule, out: Path, settings: Settings) -> Model:
     """Train the model that `begin` makes, or go on from the checkpoint in `out`."""
-    model, done = _resume(data, out / CHECKPOINT) if (out / CHECKPOINT).exists() else (begin(), 0)
+    checkpoint = checkpoint_path(out, "model")
+    model, done = _resume(data, checkpoint) if checkpoint.exists() else (begin(), 0)
     saved, pdfs = time.monotonic(), None
     remaining = range(done + 1, schedule.iterations + 1)
     for iteration in data.jobs.progress(remaining, len(remaining), "training"):
         if iteration in schedule.realign:
-            data.realign(model, settings, schedule.shards)
+            data.align_with(model, settings, schedule.shards)
         if iteration in schedule.realign or pdfs is None:
-            pdfs, loops = _read_alignment(data, model, schedule.shards)
+            pdfs, loops = data.pdfs_and_loops(model.tying, schedule.shards)
         if iteration in schedule.transform:
             model = schedule.transform[iteration](model)
         model = _update(data, replace(model, loops=loops), pdfs, schedule.shards, settings)
@@ -82,30 +77,18 @@ def train(data: TrainingSet, begin: Callable[[], Model], schedule: Schedule, out
             model = replace(model, mixtures=grow(model.mixtures, model.frames, target, iteration))
         if time.monotonic() - saved >= CHECKPOINT_SECONDS:
             transforms = np.array(list(data.transforms.values()))
-            save_model(
-                out / CHECKPOINT, model, done=np.array(iteration), alignment=data.alignment, transforms=transforms
-            )
+            model.save(checkpoint, done=np.array(iteration), alignment=data.alignment, transforms=transforms)
             saved = time.monotonic()
     return model
 
 
 def _resume(data: TrainingSet, path: Path) -> tuple[Model, int]:
-    model, state = load_model(path)
+    file = ModelFile.read(path)
+    model, state = Model.load(file), file.arrays
     data.alignment, data.transforms = state["alignment"], dict(zip(data.speakers, state["transforms"], strict=False))
     data.show(model.frontend)
     log.info("going on from iteration %d", state["done"])
     return model, int(state["done"])
-
-
-def _read_alignment(data: TrainingSet, model: Model, shards: Sequence[range] | None) -> tuple[Array, Array]:
-    """Each frame's pdf, and each pdf's loop probability."""
-    pdfs = np.empty(len(data.alignment), np.int32)
-
-    def job(span: slice) -> tuple[Array]:
-        pdfs[span] = pdfs_of(data.alignment[span], model.tying.hmms)
-        return (loop_counts(data.alignment[span], pdfs[span], model.mixtures.pdfs),)
-
-    return pdfs, _loop_probabilities(data.sum(job, shards)[0])
 
 
 def _update(data: TrainingSet, model: Model, pdfs: Array, shards: Sequence[range] | None, settings: Settings) -> Model:
@@ -121,29 +104,13 @@ def finish(data: TrainingSet, model: Model, out: Path, settings: Settings) -> No
     units = model.tying.unit_of_pdf
     complete = partial(with_background, frames=model.frames, unit_of=units, is_speech=units != SILENCE)
     model = replace(model, mixtures=complete(model.mixtures), unadapted=model.unadapted and complete(model.unadapted))
-    data.realign(model, settings)
-    save_model(out / MODEL, replace(model, pause=pause_probability(data.alignment)))
-    transforms = np.array(list(data.transforms.values()))
-    header = {"utterances": data.cepstra.ids, "units": data.units}
-    arrays = {"rows": data.alignment, "offsets": data.cepstra.offsets, "transforms": transforms}
-    save_arrays(out / ALIGNMENT, header, arrays)
-    failures = data.failures()
-    write_tsv(out / "failed.tsv", ("utterance", "reason"), failures)
+    data.align_with(model, settings)
+    replace(model, pause=pause_probability(data.alignment)).save(out / MODEL)
     log.info("%d states, %d Gaussians", model.mixtures.pdfs, len(model.mixtures.weights))
-    if failures:
-        log.warning("%d utterances could not be aligned and are left out (first: %s, %s; all in failed.tsv)",
-                    len(failures), *failures[0])  # fmt: skip
+    data.save_alignment(out, transforms=np.array(list(data.transforms.values())))
 
 
 def start_from(data: TrainingSet, previous: Path) -> Model:
     """Take over an earlier stage's alignment, and return its model."""
-    model, _ = load_model(previous / MODEL)
-    header, arrays = load_arrays(previous / ALIGNMENT)
-    if (header["utterances"], len(arrays["rows"]), model.tying.units) != (
-        data.cepstra.ids,
-        len(data.alignment),
-        data.units,
-    ):
-        raise UlimiError(f"{previous} was trained on other data, or with other units")
-    data.alignment = arrays["rows"]
-    return model
+    data.load_alignment(previous)
+    return Model.load(ModelFile.read(previous / MODEL))

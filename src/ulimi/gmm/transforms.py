@@ -1,5 +1,6 @@
 """Linear feature transforms: LDA, MLLT (Gales, 1999) and fMLLR (Gales, 1998)."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,14 +31,24 @@ def weighted_scatters(frames: Array, weights: Array) -> Array:
     size = frames.shape[1]
     rows, columns = np.triu_indices(size)
     packed = np.zeros((len(rows), weights.shape[1]))
-    for start in range(0, len(frames), _BLOCK):
-        block = np.ascontiguousarray(frames[start : start + _BLOCK].T)
-        products = np.empty((len(rows), block.shape[1]), np.float32)
-        _upper_products(block, products)
-        packed += products @ weights[start : start + _BLOCK]
+    for block, products in upper_products(frames):
+        packed += products @ weights[block]
     scatters = np.empty((weights.shape[1], size, size))
     scatters[:, rows, columns] = scatters[:, columns, rows] = packed.T
     return scatters
+
+
+def with_ones(rows: Array) -> Array:
+    return np.column_stack([rows, np.ones(len(rows), rows.dtype)])
+
+
+def upper_products(frames: Array) -> Iterator[tuple[slice, Array]]:
+    """A block of frames at a time, the upper triangle of each one's outer product as a column."""
+    for start in range(0, len(frames), _BLOCK):
+        block = np.ascontiguousarray(frames[start : start + _BLOCK].T)
+        products = np.empty((len(block) * (len(block) + 1) // 2, block.shape[1]), np.float32)
+        _upper_products(block, products)
+        yield slice(start, start + _BLOCK), products
 
 
 @vector_kernel
@@ -81,7 +92,7 @@ def affine(frames: Array, transform: Array) -> Array:
 def fmllr_statistics(mixtures: Mixtures, frames: Array, pdfs: Array, current: Array) -> tuple[Array, Array, float]:
     """The quadratic and linear terms and the count. Posteriors come from the frames under the `current` transform."""
     scaled_means, precisions = mixtures.expectations(affine(frames, current), pdfs)
-    extended = np.column_stack([frames, np.ones(len(frames), np.float32)])
+    extended = with_ones(frames)
     return weighted_scatters(extended, precisions), (scaled_means.T @ extended).astype(np.float64), len(frames)
 
 
@@ -89,7 +100,7 @@ def fmllr_prior(mixtures: Mixtures, frames_of_pdf: Array) -> tuple[Array, Array]
     """The terms that one frame drawn from the model itself gives on average. Alone, they give the identity."""
     share = mixtures.weights * frames_of_pdf[mixtures.owner] / frames_of_pdf.sum()
     weights = share[:, None] / mixtures.variances
-    means = np.column_stack([mixtures.means, np.ones(len(share))])
+    means = with_ones(mixtures.means)
     quadratic = np.array([(means * column[:, None]).T @ means for column in weights.T])
     diagonal = np.arange(len(quadratic))
     quadratic[:, diagonal, diagonal] += weights.T @ mixtures.variances

@@ -11,6 +11,7 @@ from ulimi.hmm.graph import PhoneGraph, expand
 from ulimi.hmm.hmm_set import HmmSet
 from ulimi.hmm.units import LAST, POSITIONS, SILENCE, Entry
 from ulimi.hmm.viterbi import viterbi
+from ulimi.stages.settings import Settings
 
 ALIGNMENT = "alignment.npz"
 UNALIGNED = -1  # fills the rows of an utterance that could not be aligned
@@ -19,14 +20,15 @@ Scorer = Callable[[Array], Array]  # from pdfs to their log likelihoods [frames,
 _LONG, _ALONE = 10_000, threading.Lock()
 
 
-def align(graph: PhoneGraph, hmms: HmmSet, scorer: Scorer, beams: Sequence[float], scale: float) -> Array | None:
-    """Try each beam in turn. Beams are in the units of the graph's costs, which the scores times `scale` are too."""
-    states = expand(graph, hmms.find(*graph.context.T), hmms, 1 / scale)
+def align(graph: PhoneGraph, hmms: HmmSet, scorer: Scorer, settings: Settings) -> Array | None:
+    """Try the beam of the section `align`, and then its retry beam."""
+    weight = settings["align.lm_weight"]
+    states = expand(graph, hmms.find(*graph.context.T), hmms, weight)
     pdfs, columns = np.unique(states.pdf, return_inverse=True)
     with _ALONE if len(columns) > _LONG else nullcontext():
         scores, states = scorer(pdfs), states._replace(pdf=columns)
-        for beam in beams:
-            if (path := viterbi(states, scores, beam / scale)) is not None:
+        for beam in (settings["align.beam"], settings["align.retry_beam"]):
+            if (path := viterbi(states, scores, beam * weight)) is not None:
                 node, state = np.divmod(path, hmms.pdfs.shape[1])
                 return np.column_stack([graph.context[node], state.astype(np.int16)])
     return None

@@ -4,7 +4,8 @@ import numpy as np
 
 from ulimi.arrays import Array
 from ulimi.hmm.graph import StateGraph
-from ulimi.kernels import inplace_kernel
+from ulimi.hmm.hmm_set import HmmSet
+from ulimi.kernels import inplace_kernel, kernel
 
 _LOST, _FULL = -1, -2
 _MOST_TOKENS = 1 << 25
@@ -65,3 +66,39 @@ def _search(graph: StateGraph, scores: Array, beam: float, tokens: Array, costs:
     for t in range(len(scores) - 1, -1, -1):
         path[t], winner = tokens[0, winner], tokens[1, winner]
     return 0
+
+
+def state_runs(hmms: HmmSet, scores: Array, hmm: Array, starts: Array, ends: Array) -> Array:
+    """Align each of `hmm` with its own frames. A row for each stay in a state: which HMM, pdf, start and end."""
+    return _state_runs(hmms.pdfs, hmms.costs, scores, hmm, starts, ends)
+
+
+@kernel
+def _state_runs(pdfs: Array, costs: Array, scores: Array, hmm: Array, starts: Array, ends: Array) -> Array:
+    """pdfs [HMMs, S]; costs [HMMs, S, S + 1]; scores [T, pdfs]."""
+    states, lengths = pdfs.shape[1], ends - starts
+    graph = StateGraph(np.zeros(states, np.int32), np.zeros(states + 1, np.int64), np.zeros(states**2, np.int64),
+                       np.zeros(states**2), np.full(states, np.inf), np.zeros(states))  # fmt: skip
+    graph.initial[0] = 0
+    tokens, work = np.empty((2, states * (lengths.max() + 2)), np.int32), np.empty((2, states))
+    latest, path = np.empty(states, np.int64), np.empty(lengths.max(), np.int64)
+    runs, size = np.empty((lengths.sum(), 4), np.int32), 0
+    for index in range(len(hmm)):
+        if lengths[index] == 0:
+            continue
+        own, arcs = costs[hmm[index]], 0
+        for state in range(states):
+            for following in range(states):
+                if own[state, following] < np.inf:
+                    graph.target[arcs], graph.cost[arcs] = following, own[state, following]
+                    arcs += 1
+            graph.pdf[state], graph.offsets[state + 1] = pdfs[hmm[index], state], arcs
+            graph.final[state] = min(own[state, states], 1e6)  # the audio may stop within a phone
+            latest[state] = -1
+        _search(graph, scores[starts[index] : ends[index]], np.inf, tokens, work, latest, path)
+        for t in range(lengths[index]):
+            if t == 0 or path[t] != path[t - 1]:
+                runs[size, 0], runs[size, 1], runs[size, 2] = index, graph.pdf[path[t]], starts[index] + t
+                size += 1
+            runs[size - 1, 3] = starts[index] + t + 1
+    return runs[:size]

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from ulimi.arrays import Array
 from ulimi.lm.ngrams import START
 from ulimi.lm.text import Text
-from ulimi.neural.loop import Training, arrays_of, choose_device, fit, tensors_of
+from ulimi.neural.device import arrays_of, choose_device, tensors_of, use_one_core
+from ulimi.neural.loop import Training, fit
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
 
@@ -140,7 +141,7 @@ def lstm_scorers(weights: dict[str, Array], offsets: Array, pieces: Array) -> Ca
     model.load_state_dict(tensors_of(weights))
 
     def make() -> LstmScorer:
-        torch.set_num_threads(1)
+        use_one_core()
         return LstmScorer(model, offsets, pieces)
 
     return make

@@ -9,31 +9,26 @@ import numpy as np
 from ulimi import extras
 from ulimi.decode.rescore import Scorer
 from ulimi.decode.tokens import Tokens
-from ulimi.errors import UlimiError
 from ulimi.lexicon.subwords import load_segments, piece_table, save_segments
 from ulimi.lm.sources import Sources
 from ulimi.lm.text import indices_in
+from ulimi.neural.needs import NO_TORCH, require_torch
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.output import AWAITED
 from ulimi.stages.settings import Settings, is_enabled
 from ulimi.store import load_arrays, save_arrays, save_json
 
 _MODEL = "model.npz"
-_NO_TORCH = "torch is not installed; ulimi's extra `neural` has it"
+_WITHOUT = ". To go on without it, --set neural_lm.enabled=false"
 
 log = logging.getLogger(__name__)
 
 
 def is_wanted(settings: Settings) -> bool:
     if settings["neural_lm.enabled"] == "auto" and is_enabled(settings, "rescore") and not extras.obtainable("torch"):
-        log.warning("there will be no neural LM, because %s", _NO_TORCH)
+        log.warning("there will be no neural LM, because %s", NO_TORCH)
         return False
     return bool(settings["neural_lm.enabled"]) and is_enabled(settings, "rescore")
-
-
-def _require_torch() -> None:
-    if not extras.obtain("torch", "neural"):
-        raise UlimiError(f"{_NO_TORCH}. To go on without it, --set neural_lm.enabled=false")
 
 
 def train_neural_lm(subwords: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
@@ -43,10 +38,10 @@ def train_neural_lm(subwords: Path, out: Path, settings: Settings, jobs: Jobs) -
         log.info("%d subwords of text are too few to learn from, so there is no neural LM", text.words)
         return
     if settings["neural_lm.enabled"] == "auto" and not extras.obtain("torch", "neural"):
-        log.warning("there will be no neural LM, because %s", _NO_TORCH)
+        log.warning("there will be no neural LM, because %s", NO_TORCH)
         save_json(out / AWAITED, {"paths": [extras.place_of("torch")]})
         return
-    _require_torch()
+    require_torch(_WITHOUT)
     from ulimi.neural.lm import train_lstm
 
     weights, perplexity = train_lstm(text, sources.scored["dev"], out, settings, jobs)
@@ -59,7 +54,7 @@ def neural_scorers(folder: Path, tokens: Tokens) -> Callable[[], Scorer] | None:
     """A maker of scorers for lattices of words or of subwords; None if the folder has no model."""
     if not (folder / _MODEL).exists():
         return None
-    _require_torch()
+    require_torch(_WITHOUT)
     from ulimi.neural.lm import lstm_scorers
 
     header, weights = load_arrays(folder / _MODEL)

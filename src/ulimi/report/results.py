@@ -5,6 +5,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ulimi.scoring.metrics import bootstrap
 from ulimi.scoring.significance import paired_p_value
 from ulimi.stages.plan import RESULTS
 from ulimi.store import load_json, save_json
@@ -21,24 +24,36 @@ _OTHER_METRICS = {
 }
 
 
-def gather_results(work: Path, scores: Mapping[str, Path]) -> dict[str, Any]:
+def gather_results(work: Path, scores: Mapping[str, Path], baselines: Mapping[str, str]) -> dict[str, Any]:
     """Write and return results.json, from each system's scores.json."""
-    rows, notes, errors = [], [], {}
+    rows, notes, errors, words = [], [], {}, {}
     for system, path in scores.items():
         scored = load_json(path)
         for row in scored["results"]:
             files = {key: (path.parent / row[key]).relative_to(work).as_posix() for key in ("ref", "hyp")}
             rows.append({"system": system, **row, **files})
         notes += [scored["note"]] if scored["note"] and scored["note"] not in notes else []
-        errors[system] = scored["utterance_errors"]
+        errors[system], words = scored["utterance_errors"], scored["utterance_words"]
     comparisons = [
         {"systems": [one, other], "set": "test", "p": paired_p_value(errors[one]["test"], errors[other]["test"])}
         for one, other in combinations(errors, 2)
     ]
     best = min(reversed(errors), key=lambda system: sum(errors[system]["dev"]), default=None)
-    results = {"results": rows, "best_on_dev": best, "comparisons": comparisons, "notes": notes}
+    gains = [
+        {"system": system, "over": base, "set": split, **_gain(errors[system][split], errors[base][split], lengths)}
+        for system, base in baselines.items()
+        if system in errors and base in errors
+        for split, lengths in words.items()
+    ]
+    results = {"results": rows, "best_on_dev": best, "comparisons": comparisons, "gains": gains, "notes": notes}
     save_json(work / RESULTS, results)
     return results
+
+
+def _gain(errors: list[int], before: list[int], lengths: list[int]) -> dict[str, Any]:
+    """In points of WER. The interval is paired: both systems get the same resampled utterances."""
+    saved = np.subtract(before, errors)
+    return {"value": 100 * int(saved.sum()) / sum(lengths), "interval": list(bootstrap(saved, np.array(lengths)))}
 
 
 def format_results(results: Mapping[str, Any]) -> str:
@@ -53,8 +68,20 @@ def format_results(results: Mapping[str, Any]) -> str:
         "p is from a paired permutation test against that system, over the test utterances.",
         *results["notes"],
     ]
-    tables = _other_metrics(wers, rates), _word_errors(wers, results)
+    tables = [_other_metrics(wers, rates), _word_errors(wers, results)]
+    if results["gains"]:
+        tables.insert(1, _gains(results["gains"], rates))
     return "\n\n".join([*tables, "\n".join(f"- {line}" for line in notes)])
+
+
+def _gains(gains: list[Row], rates: Mapping[tuple[str, str, str], Row]) -> str:
+    lines = [["system", "over", "set", "iteration", "gain in WER", "95% interval", "verdict"]]
+    for gain in gains:
+        (low, high), row = gain["interval"], rates[gain["system"], gain["set"], "wer"]
+        figures = str(row.get("iteration", "")), f"{gain['value']:+.2f}", f"{low:+.1f} to {high:+.1f}"
+        verdict = "better" if low > 0 else "worse" if high < 0 else "within chance"
+        lines.append([gain["system"], gain["over"], gain["set"], *figures, verdict])
+    return markdown_table(lines, labels=3)
 
 
 def _word_errors(wers: list[Row], results: Mapping[str, Any]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,20 +17,40 @@ from ulimi.scoring.oracle import Oracle
 from ulimi.scoring.referee import Referee, Transcripts
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
+from ulimi.store import load_json
+
+SEARCH = "search.json"  # beside lattices: the scale of LM weights that suits them, and their model's CHOICES
+CHOICES = "choices.json"  # beside a model: what was chosen for it on dev
+
+
+class WeightGrid(NamedTuple):
+    weights: list[float]
+    penalties: list[float]
+
+    @staticmethod
+    def of(settings: Settings, lm_scale: float) -> "WeightGrid":
+        weights = [round(lm_scale * weight, 3) for weight in sorted(settings["score.lm_weights"])]
+        return WeightGrid(weights, sorted(settings["score.penalties"]))
+
+    def errors(self, lattice: Lattice, tokens: Tokens, reference: Sequence[str]) -> list[int]:
+        return errors_at(lattice, tokens, reference, list(product(*self)))
+
+    def best(self, errors: Array) -> tuple[float, float, int]:
+        """The LM weight, the penalty and their errors."""
+        table = errors.reshape(len(self.weights), len(self.penalties))
+        row, column = steadiest_minimum(table)
+        return self.weights[row], self.penalties[column], int(table[row, column])
 
 
 def evaluate(data: Path, lexicon: Path, lm: Path, lattices: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
-    referee, tokens = Referee(data, lexicon, lm), Tokens.load(lattices)
-    weights, penalties = sorted(settings["score.lm_weights"]), sorted(settings["score.penalties"])
-    grid, oracle = list(product(weights, penalties)), Oracle(tokens)
+    referee, tokens, search = Referee(data, lexicon, lm), Tokens.load(lattices), load_json(lattices / SEARCH)
+    grid, oracle = WeightGrid.of(settings, search["lm_scale"]), Oracle(tokens)
 
     def tune(path: Path) -> tuple[Array]:
-        found = (errors_at(each, tokens, referee.references["dev"][key], grid) for key, each in load_lattices(path))
+        found = (grid.errors(each, tokens, referee.references["dev"][key]) for key, each in load_lattices(path))
         return (np.sum(list(found), axis=0),)
 
-    (errors,) = jobs.sum(tune, lattice_files(lattices, "dev"))
-    row, column = steadiest_minimum(errors.reshape(len(weights), len(penalties)))
-    weight, penalty = weights[row], penalties[column]
+    weight, penalty, _ = grid.best(*jobs.sum(tune, lattice_files(lattices, "dev")))
 
     def read(references: Transcripts, path: Path) -> dict[str, tuple[list[str], int]]:
         """Each utterance's best words, and its oracle errors."""
@@ -45,7 +66,7 @@ def evaluate(data: Path, lexicon: Path, lm: Path, lattices: Path, out: Path, set
         found = {key: each for part in parts for key, each in part.items()}
         hypotheses[split] = {key: words for key, (words, _) in found.items()}
         fewest[split] = sum(found[key][1] if key in found else len(words) for key, words in references.items())
-    referee.write(out, hypotheses, {"lm_weight": weight, "penalty": penalty}, fewest)
+    referee.write(out, hypotheses, {"lm_weight": weight, "penalty": penalty, **search["choices"]}, fewest)
 
 
 def errors_at(

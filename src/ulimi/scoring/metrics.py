@@ -74,10 +74,10 @@ def _rate(pairs: Iterable[tuple[Sequence[object], Sequence[object]]]) -> ErrorRa
     if not counts[:, 3].any():
         raise UlimiError("the references hold no words, so there is no error rate")
     substitutions, deletions, insertions, total = counts.sum(0).tolist()
-    return ErrorRate(substitutions, deletions, insertions, total, _bootstrap(counts[:, :3].sum(1), counts[:, 3]))
+    return ErrorRate(substitutions, deletions, insertions, total, bootstrap(counts[:, :3].sum(1), counts[:, 3]))
 
 
-def _bootstrap(errors: Array, totals: Array) -> tuple[float, float]:
+def bootstrap(errors: Array, totals: Array) -> tuple[float, float]:
     """Percentiles over resampled utterances (Bisani and Ney, 2004). Equal utterances are drawn together."""
     kinds, weights = np.unique(np.column_stack([errors, totals]), axis=0, return_counts=True)
     sums = np.random.default_rng(0).multinomial(len(errors), weights / len(errors), _RESAMPLES) @ kinds

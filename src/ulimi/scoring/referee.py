@@ -51,7 +51,7 @@ class Referee:
     def write(self, out: Path, hypotheses: Mapping[str, Transcripts], choices: Mapping[str, float],
               oracle_errors: Mapping[str, int] | None = None) -> None:  # fmt: skip
         """Write ref_SET.txt, hyp_SET.txt and scores.json. An utterance with no hypothesis is all deletions."""
-        rows, errors = [], {}
+        rows, errors, lengths = [], {}, {}
         for split, references in self.references.items():
             guesses = {key: hypotheses[split].get(key, []) for key in references}
             files = {"ref": f"ref_{split}.txt", "hyp": f"hyp_{split}.txt"}
@@ -65,13 +65,16 @@ class Referee:
                 metrics["oracle_wer"] = {"value": 100 * fewest / words, "errors": fewest, "words": words}
             rows += [{"set": split, "metric": metric, **row, **files} for metric, row in metrics.items()]
             errors[split] = [word_errors(*pair) for pair in pairs]
+            lengths[split] = [len(reference) for reference, _ in pairs]
         chosen = ", ".join(f"{name} {value:g}" for name, value in choices.items())
         log.info(
             "WER %s (%s)",
             ", ".join(f"{row['set']} {row['value']:.2f}" for row in rows if row["metric"] == "wer"),
             chosen,
         )
-        save_json(out / SCORES, {"results": rows, "note": self._note, "utterance_errors": errors})
+        save_json(
+            out / SCORES, {"results": rows, "note": self._note, "utterance_errors": errors, "utterance_words": lengths}
+        )
 
     def _metrics(self, split: str, pairs: list[Pair]) -> dict[str, dict[str, Any]]:
         wer, cer = word_error_rate(pairs), character_error_rate(pairs)

@@ -1,6 +1,7 @@
 """Rescoring a system's lattices with a larger n-gram, a neural LM, pauses and durations. Shares are chosen on dev."""
 
 import logging
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
@@ -20,7 +21,7 @@ from ulimi.lm.build import affordable, fit_models
 from ulimi.lm.scorers import file_scorers, ngram_scorers
 from ulimi.lm.sources import Sources
 from ulimi.neural.lm_step import neural_scorers
-from ulimi.scoring.evaluate import errors_at, steadiest_minimum
+from ulimi.scoring.evaluate import SEARCH, errors_at, steadiest_minimum
 from ulimi.scoring.referee import chosen_weights, references_of
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
@@ -63,6 +64,7 @@ def rescore_lattices(data: Path, lm: Path, habits_folder: Path, neural: Path | N
         for number, part in enumerate(parts):
             save_lattices(out, split, number, {key: _blended(*each, *shares) for key, each in part.items()})
     tokens.save(out)
+    shutil.copyfile(lattices / SEARCH, out / SEARCH)
     save_json(out / "shares.json", {"ngram": shares[0], "neural": shares[1]})
 
 

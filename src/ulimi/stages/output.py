@@ -13,9 +13,15 @@ from ulimi.store import load_json, save_json
 RECORD = "step.json"
 SOURCES = "sources.json"  # files elsewhere, such as audio, that count as part of the folder's content
 AWAITED = "awaited.json"  # files elsewhere that were missing, and outdate the folder by appearing
-CHECKPOINT, CHECKPOINT_SECONDS = "checkpoint.npz", 30
+CHECKPOINT_SECONDS = 30
+_CHECKPOINT = "checkpoint-"
 
 log = logging.getLogger(__name__)
+
+
+def checkpoint_path(out: Path, name: str, suffix: str = ".npz") -> Path:
+    """A file that outlives an interrupted step, and is deleted when the step ends."""
+    return out / f"{_CHECKPOINT}{name}{suffix}"
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
@@ -38,7 +44,7 @@ def content_digest(path: Path, digests: Digests) -> str:
 
 
 def open_partial(out: Path, fingerprint: str) -> Path:
-    """A folder to build `out` in: empty, but for a checkpoint left by a run with the same fingerprint."""
+    """A folder to build `out` in: empty, but for checkpoints left by a run with the same fingerprint."""
     if out.exists() and not (out / RECORD).exists() and (out.is_file() or any(out.iterdir())):
         raise UlimiError(f"{out} exists and ulimi did not write it; move it, or choose another folder")
     partial = out.with_name(f".{out.name}.partial-{fingerprint}")
@@ -47,14 +53,15 @@ def open_partial(out: Path, fingerprint: str) -> Path:
         if other != partial and re.fullmatch(rf"\.{re.escape(out.name)}\.partial-[0-9a-f]{{32}}", other.name):
             shutil.rmtree(other)
     for leftover in partial.iterdir():
-        if leftover.name != CHECKPOINT:
+        if not leftover.name.startswith(_CHECKPOINT):
             leftover.unlink()
     return partial
 
 
 def publish(partial: Path, out: Path, record: dict[str, Any], digests: Digests) -> None:
     """Make `partial` the folder `out`. Files that a user added to `out`, or edited there, are kept."""
-    (partial / CHECKPOINT).unlink(missing_ok=True)
+    for checkpoint in partial.glob(f"{_CHECKPOINT}*"):
+        checkpoint.unlink()
     files = {path.name: Digests().file(path) for path in sorted(partial.iterdir())}
     save_json(partial / RECORD, {**record, "complete": True, "files": files})
     old = read_record(out)

@@ -1,9 +1,9 @@
 """A recipe's stages, and which of their tasks a run takes in."""
 
 import fcntl
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ulimi.errors import UlimiError
@@ -28,6 +28,8 @@ class Stage:
 @dataclass(frozen=True)
 class Plan:
     stages: Sequence[Stage]
+    usual: Sequence[str] = ()  # the systems that run unasked; if none is named, all
+    baselines: Mapping[str, str] = field(default_factory=dict)  # what each system's gain is measured from
 
     def tasks(self) -> list[tuple[Stage, Task]]:
         return [(stage, task) for stage in self.stages for task in stage.tasks]
@@ -39,13 +41,31 @@ class Plan:
             raise UlimiError(f"there is no stage {stage}; the stages are {', '.join(numbers)}")
         return numbers[stage] if stage in numbers else int(stage)
 
-    def select(self, systems: Sequence[str], stop: int) -> list[tuple[Stage, Task]]:
-        """The tasks of `systems` (or of every stage) and all that they need, up to stage `stop`."""
+    def select(self, systems: Sequence[str], start: int | None, stop: int | None) -> list[tuple[Stage, Task]]:
+        """The tasks of `systems`, their baselines' scores, and all that those need, up to stage `stop`."""
         known = [stage.name for stage in self.stages if stage.is_system]
         if unknown := [name for name in systems if name not in known]:
             raise UlimiError(f"there is no system {unknown[0]}; the systems are {', '.join(known)}")
-        wanted = self.needed_by(task for stage, task in self.tasks() if not systems or stage.name in systems)
-        return [(stage, task) for stage, task in self.tasks() if task.out in wanted and stage.number <= stop]
+        stages = [stage for stage in self.stages if stop is None or stage.number <= stop]
+        names = systems or self._unasked(stages, start, stop)
+        scores = {(self.baselines[name], "scores") for name in names if name in self.baselines}
+        wanted = self.needed_by(
+            task for stage, task in self.tasks() if stage.name in names or task.out.parts[-2:] in scores
+        )
+        return [(stage, task) for stage in stages for task in stage.tasks if task.out in wanted]
+
+    def _unasked(self, stages: Sequence[Stage], start: int | None, stop: int | None) -> list[str]:
+        """The stages up to the last usual one. Another system runs if a run starts at it, or is told to end at one."""
+        is_usual = [not self.usual or stage.name in self.usual for stage in stages]
+        if stop is not None and stages and not is_usual[-1]:
+            return [stage.name for stage in stages]
+        first = next((stage for stage in stages if start is not None and stage.number >= start), None)
+        last = max((stage.number for stage, usual in zip(stages, is_usual, strict=True) if usual), default=0)
+        return [
+            stage.name
+            for stage, usual in zip(stages, is_usual, strict=True)
+            if usual or stage is first or (not stage.is_system and stage.number < last)
+        ]
 
     def needed_by(self, tasks: Iterable[Task]) -> set[Path]:
         """The outputs of `tasks`, and all that goes into them."""

@@ -12,7 +12,7 @@ from ulimi.root import project_root
 from ulimi.text.reader import parse_yaml, read_yaml
 
 Settings = Mapping[str, Any]
-_MAY_BE_ZERO = ("rescore.duration_weight", "neural_lm.dropout")
+_MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|boost|speaker_dimension)")
 
 
 def load_settings(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> dict[str, Any]:
@@ -41,6 +41,10 @@ def is_enabled(settings: Settings, section: str) -> bool:
     return not (settings["lexicon.file"] or settings["lm.file"]) or (
         section == "rescore" and bool(settings["rescore.lm"])
     )
+
+
+def or_auto(value: int | str, automatic: int) -> int:
+    return automatic if isinstance(value, str) else value
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -75,8 +79,8 @@ def _checked(defaults: Settings, key: str, value: Any, source: str) -> Any:
     try:
         if key.endswith(".enabled"):
             return value if value == "auto" else _like(True, value)
-        if key in _MAY_BE_ZERO and value == 0:
-            return 0.0
+        if _MAY_BE_ZERO.fullmatch(key) and value == 0:
+            return 0.0 if isinstance(defaults[key], float) else 0
         return _like(defaults[key], value)
     except ValueError as expected:
         raise UlimiError(f"{source}: {key} must be {expected}, not {value!r}") from None

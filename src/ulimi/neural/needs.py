@@ -1,0 +1,11 @@
+"""Making sure of torch before a module that imports it is loaded."""
+
+from ulimi import extras
+from ulimi.errors import UlimiError
+
+NO_TORCH = "torch is not installed; ulimi's extra `neural` has it"
+
+
+def require_torch(advice: str = "") -> None:
+    if not extras.obtain("torch", "neural"):
+        raise UlimiError(f"{NO_TORCH}{advice}")

@@ -1,0 +1,1 @@
+"""Sequence training on lattices, for any family of model."""

@@ -1,0 +1,1 @@
+"""Subspace Gaussian mixture models (Povey et al., 2011)."""

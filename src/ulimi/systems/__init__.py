@@ -1,0 +1,1 @@
+"""The steps that work with an acoustic model of any family."""

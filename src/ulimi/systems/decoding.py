@@ -1,0 +1,63 @@
+"""Decoding dev and test. A speaker-adapted GMM first finds each speaker's transform."""
+
+from functools import partial
+from pathlib import Path
+
+from ulimi.corpus.features import Features, load_features
+from ulimi.corpus.manifest import SCORED
+from ulimi.decode.decoder import Decoders, SearchOptions
+from ulimi.decode.lattice import save_lattices
+from ulimi.decode.vocabulary import load_vocabulary
+from ulimi.gmm.model import Model
+from ulimi.gmm.speakers import Adaptation
+from ulimi.hmm.model import MODEL, AcousticModel, Listener
+from ulimi.scoring.evaluate import CHOICES, SEARCH
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.settings import Settings
+from ulimi.store import load_json, save_json
+from ulimi.systems.families import load_model
+
+SHARD_FRAMES = 4000
+
+
+def search_options(model: AcousticModel, settings: Settings) -> SearchOptions:
+    beam, max_active, lattice_beam = (settings[f"decode.{name}"] for name in ("beam", "max_active", "lattice_beam"))
+    weight = settings["decode.lm_weight"] * model.lm_scale
+    return SearchOptions(beam, max_active, lattice_beam, weight, settings["decode.penalty"])
+
+
+def decode(model_folder: Path, lexicon: Path, lm: Path, features: Path, out: Path, settings: Settings,
+           jobs: Jobs) -> None:  # fmt: skip
+    """Write lattices, words.json to name their tokens, and search.json for scoring."""
+    model = load_model(model_folder / MODEL)
+    vocabulary = load_vocabulary(lexicon, lm, model)
+    vocabulary.tokens.save(out)
+    choices = load_json(model_folder / CHOICES)["choices"] if (model_folder / CHOICES).exists() else {}
+    save_json(out / SEARCH, {"lm_scale": model.lm_scale, "choices": choices})
+    decoders = Decoders(vocabulary.space, search_options(model, settings))
+    for split in SCORED:
+        utterances = load_features(features, split)
+        model.check(utterances)
+        if isinstance(model, Model) and model.unadapted:
+            adaptation = Adaptation(model, vocabulary, utterances, settings)
+            adaptation.run(model.unadapted, jobs, f"adapting to {split}")
+            adaptation.save(out, split)
+            listener = model.listen(utterances, jobs, adaptation.transforms)
+        else:
+            listener = model.listen(utterances, jobs)
+        write = partial(_write_lattices, decoders, listener, utterances, out, split)
+        list(jobs.map(write, list(enumerate(utterances.shards(SHARD_FRAMES))), f"decoding {split}"))
+
+
+def _write_lattices(decoders: Decoders, listener: Listener, features: Features, out: Path, split: str,
+                    shard: tuple[int, range]) -> None:  # fmt: skip
+    number, utterances = shard
+    lattices = {features.ids[index]: decoders.decode(listener(index), features.frame_shift) for index in utterances}
+    save_lattices(out, split, number, lattices)
+
+
+def decode_subwords(model_folder: Path, subwords: Path, features: Path, out: Path, settings: Settings,
+                    jobs: Jobs) -> None:  # fmt: skip
+    """The same, with the settings of `subword_decode` in place of those of `decode`."""
+    own = {key.removeprefix("subword_"): value for key, value in settings.items() if key.startswith("subword_")}
+    decode(model_folder, subwords, subwords, features, out, {**settings, **own}, jobs)

@@ -1,0 +1,73 @@
+"""Aligning the training data, and decoding it with a weak LM to find what competes with each transcript."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ulimi.decode.decoder import Decoders, SearchOptions
+from ulimi.decode.network import build_network
+from ulimi.decode.space import SearchSpace, build_space
+from ulimi.errors import UlimiError
+from ulimi.hmm.align import align, pdfs_of
+from ulimi.hmm.model import MODEL, AcousticModel
+from ulimi.hmm.transcribed import Transcribed
+from ulimi.lm.automaton import compile_automaton
+from ulimi.lm.kneser_ney import estimate
+from ulimi.lm.text import number
+from ulimi.lm.trie import Trie
+from ulimi.sequence.denominator import Denominator, denominator_of, save_denominators
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.settings import Settings
+from ulimi.systems.families import load_model
+
+_LONGEST = 120  # seconds: all of an utterance's scores are held at once
+
+log = logging.getLogger(__name__)
+
+
+def make_denominators(data: Path, lexicon: Path, features: Path, model_folder: Path, out: Path, settings: Settings,
+                      jobs: Jobs) -> None:  # fmt: skip
+    corpus, model = Transcribed(data, lexicon, features, jobs), load_model(model_folder / MODEL)
+    utterances = corpus.features
+    model.check(utterances)
+    if model.tying.units != corpus.units:
+        raise UlimiError(f"{model_folder} was trained with other units than those of {lexicon}")
+    names = ("beam", "max_active", "lattice_beam", "lm_weight")
+    options = SearchOptions(*(settings[f"denominator.{name}"] for name in names))
+    decoders, listener = Decoders(_unigram_space(corpus, model), options), model.listen(utterances, jobs)
+    graphs, hmms = corpus.graphs, model.hmms
+
+    def make(index: int) -> Denominator | None:
+        if len(utterances[index]) * utterances.frame_shift > _LONGEST:
+            return None
+        scores = np.concatenate(list(listener(index)), out=np.empty((len(utterances[index]), len(model.loops)), "f4"))
+        rows = align(graphs[index], hmms, lambda pdfs: scores.take(pdfs, axis=1), settings)
+        if rows is None:
+            return None
+        lattice = decoders.decode([scores], utterances.frame_shift)
+        return denominator_of(lattice, hmms, scores, pdfs_of(rows, hmms), 1 / options.lm_weight)
+
+    def write(numbered: tuple[int, range]) -> tuple[int, int, int]:
+        made = {index: each for index in numbered[1] if (each := make(index))}
+        if made:
+            save_denominators(out, numbered[0], made, utterances.ids)
+        return len(made), sum(len(each.reference) for each in made.values()), sum(each.size for each in made.values())
+
+    count, frames, cells = np.sum(list(jobs.map(write, list(enumerate(corpus.shards)), "decoding train")), axis=0)
+    if not count:
+        raise UlimiError(f"sequence training needs utterances that align and last at most {_LONGEST} s; there are none")
+    log.info("%.1f competing states a frame", cells / frames - 1)
+    if count < len(utterances.ids):
+        log.warning("%d utterances do not align or last over %d s, and are left out", len(utterances.ids) - count,
+                    _LONGEST)  # fmt: skip
+
+
+def _unigram_space(corpus: Transcribed, model: AcousticModel) -> SearchSpace:
+    """A stronger LM would know the training sentences, and leave nothing to compete with them."""
+    text = number([word for word, _ in transcript] for transcript in corpus.transcripts)
+    spoken = dict(pair for transcript in corpus.transcripts for pair in transcript)
+    entries = [replace(way, token=token) for token, word in enumerate(text.vocabulary) for way in spoken.get(word, ())]
+    lm = compile_automaton(Trie(estimate(text, 1, quiet=True)))
+    return build_space(build_network(entries, model.hmms, model.pause), model.hmms, lm)

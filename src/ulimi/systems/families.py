@@ -1,0 +1,23 @@
+"""Loading an acoustic model of any family."""
+
+from pathlib import Path
+
+from ulimi.errors import UlimiError
+from ulimi.gmm.model import Model
+from ulimi.hmm.model import AcousticModel, ModelFile
+from ulimi.neural.needs import require_torch
+from ulimi.sgmm.model import Sgmm
+
+
+def load_model(path: Path) -> AcousticModel:
+    file = ModelFile.read(path)
+    if file.family == Model.family:
+        return Model.load(file)
+    if file.family == Sgmm.family:
+        return Sgmm.load(file)
+    if file.family == "dnn":
+        require_torch()
+        from ulimi.neural.dnn import Dnn
+
+        return Dnn.load(file)
+    raise UlimiError(f"{path} is not an acoustic model")

@@ -1,0 +1,14 @@
+#!/usr/bin/env python3
+"""Train a hybrid DNN further by sMBR."""
+
+from ulimi.cli.step import Step, run_step
+from ulimi.neural.dnn_steps import train_dnn_smbr
+
+STEP = Step(
+    train_dnn_smbr,
+    inputs=("features", "previous", "denominators"),
+    settings=("dnn_smbr", "neural", "denominator.lm_weight"),
+)
+
+if __name__ == "__main__":
+    run_step(__file__, __doc__, STEP)

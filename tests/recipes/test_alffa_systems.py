@@ -1,0 +1,103 @@
+"""MMI, the SGMM and the DNN, small, on the demo's synthetic speech."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import interrupted_after, ulimi, wers
+from threadpoolctl import threadpool_limits
+
+from ulimi.errors import UlimiError
+from ulimi.gmm.mmi import train_mmi
+from ulimi.hmm.model import ModelFile
+from ulimi.neural.dnn_steps import train_dnn, train_dnn_smbr
+from ulimi.sgmm import train as sgmm
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.settings import load_settings
+from ulimi.store import load_json
+from ulimi.systems.decoding import decode
+
+pytest.importorskip("torch", reason="needs torch, from the neural extra")
+from ulimi.neural import loop
+
+BASELINES = {"mmi": "sat", "sgmm": "sat", "sgmm_mmi": "sgmm", "dnn": "sat", "dnn_smbr": "dnn"}
+SMALL = ["subword.enabled=false", "mmi.iterations=2", "sgmm.iterations=8", "sgmm.realign=6", "sgmm.gaussians=24",
+         "sgmm_mmi.iterations=2", "dnn.epochs=4", "dnn.width=128", "dnn.layers=2", "dnn_smbr.iterations=2"]  # fmt: skip
+ADAPTED = "exp/sat/adapted"
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("work")
+    output = ulimi("run", "--work", folder, "--systems", ",".join(BASELINES), *(f"--set={each}" for each in SMALL))
+    (folder / "printed").write_text(output)
+    return folder
+
+
+def test_every_system_is_decoded_rescored_and_set_against_its_baseline(work):
+    rows, gains = wers(work), json.loads((work / "results.json").read_text())["gains"]
+    assert max(rows[system + more, "test"]["value"] for system in BASELINES for more in ("", "+rescore")) < 15
+    assert {gain["system"]: gain["over"] for gain in gains} == BASELINES
+    for gain in gains:
+        before, after = (rows[gain[key], gain["set"]]["value"] for key in ("over", "system"))
+        assert gain["value"] == pytest.approx(before - after)
+        assert gain["interval"][0] - 0.01 <= gain["value"] <= gain["interval"][1] + 0.01
+    assert "gain in WER" in (work / "printed").read_text()
+
+
+@pytest.mark.parametrize("system", ["mmi", "sgmm_mmi", "dnn_smbr"])
+def test_the_objective_rises_and_dev_picks_the_iteration(work, system):
+    folder, row = work / "exp" / system, wers(work)[system, "dev"]
+    objectives = load_json(folder / "iterations/objectives.json")["objectives"]
+    assert len(objectives) == 3
+    assert (np.diff(objectives) > 0).all()
+    errors = load_json(folder / "model/choices.json")["dev_errors"]
+    assert (row["iteration"], row["errors"]) == (np.argmin(errors) + 1, min(errors))
+    chosen = folder / f"iterations/model_{row['iteration']}.npz"
+    assert (folder / "model/model.npz").read_bytes() == chosen.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("step", "inputs", "made", "steps"),
+    [
+        (sgmm.train_sgmm, ["data/valid", "lang/train", ADAPTED], "exp/sgmm/model/model.npz", 7),
+        (train_mmi, [ADAPTED, ADAPTED, "exp/mmi/denominators"], "exp/mmi/iterations/model_2.npz", 1),
+        (train_dnn, [ADAPTED, "exp/sat/model"], "exp/dnn/model/model.npz", 30),
+        (
+            train_dnn_smbr,
+            [ADAPTED, "exp/dnn/model", "exp/dnn_smbr/denominators"],
+            "exp/dnn_smbr/iterations/model_2.npz",
+            130,
+        ),
+    ],
+)
+def test_one_interrupted_job_ends_with_the_same_bytes(work, tmp_path, monkeypatch, step, inputs, made, steps):
+    arguments = *(work / name for name in inputs), tmp_path, load_settings([], SMALL)
+    with threadpool_limits(1):
+        with monkeypatch.context() as patch:
+            for module in (sgmm, loop):
+                patch.setattr(module, "CHECKPOINT_SECONDS", 0)
+            with pytest.raises(KeyboardInterrupt):
+                step(*arguments, Jobs(1, interrupted_after(steps)))
+        assert list(tmp_path.glob("checkpoint-*"))
+        step(*arguments, Jobs(1))
+    assert (tmp_path / (work / made).name).read_bytes() == (work / made).read_bytes()
+
+
+def test_the_papers_training_recognises_too(work, tmp_path):
+    copy = shutil.copytree(work, tmp_path / "copy")
+    paper = [*SMALL, "dnn.pretrain=true", "rescore.enabled=false"]
+    ulimi("run", "--work", copy, "--systems", "dnn", *(f"--set={each}" for each in paper))
+    assert ModelFile.read(copy / "exp/dnn/model/model.npz").arrays["sigmoid"]
+    assert wers(copy)["dnn", "test"]["value"] < 20
+
+
+def test_the_wrong_folder_gets_a_message(work, tmp_path):
+    rest = tmp_path, load_settings(), Jobs()
+    with pytest.raises(UlimiError, match="takes 40 features a frame, not 13"):
+        decode(*(work / name for name in ("exp/dnn/model", "lang/decode", "lang/lm", "data/features")), *rest)
+    with pytest.raises(UlimiError, match="needs speaker-adapted features"):
+        sgmm.train_sgmm(*(work / name for name in ("data/valid", "lang/train", "data/features")), *rest)
+    with pytest.raises(UlimiError, match="family gmm, not sgmm"):
+        train_mmi(*(work / name for name in (ADAPTED, "exp/sgmm/model", "exp/mmi/denominators")), *rest)
