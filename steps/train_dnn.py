@@ -4,7 +4,7 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.neural.dnn_steps import train_dnn
 
-STEP = Step(train_dnn, inputs=("features", "previous"), settings=("dnn", "neural"))
+STEP = Step(train_dnn, inputs=("features",), settings=("dnn", "neural"))
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

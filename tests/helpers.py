@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from ulimi.corpus.features import Features
 from ulimi.hmm.tree_building import TreeStatistics, build_tree
 from ulimi.lm.kneser_ney import estimate
 from ulimi.lm.text import number
@@ -59,6 +60,13 @@ def random_tree(units, states, leaves, seed):
 def slope(function, values, direction, step=1e-4):
     """The derivative along `direction`, by central differences."""
     return (function(values + step * direction) - function(values - step * direction)) / (2 * step)
+
+
+def utterances(*lengths, alignment=None):
+    """Two random features a frame."""
+    frames = np.random.default_rng(0).normal(size=(sum(lengths), 2)).astype("f4")
+    names = list(map(str, range(len(lengths))))
+    return Features(names, names, np.cumsum([0, *lengths]), frames, 0.01, alignment)
 
 
 def interrupted_after(count):

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from helpers import kneser_ney, ngram_table, random_tree, sentence_cost
+from helpers import kneser_ney, ngram_table, random_tree, sentence_cost, utterances
 
 from ulimi.decode.decoder import Decoder, SearchOptions
 from ulimi.decode.network import build_network
@@ -19,7 +19,7 @@ from ulimi.hmm.units import Entry
 from ulimi.hmm.viterbi import viterbi
 from ulimi.lm.automaton import compile_automaton
 from ulimi.lm.trie import Trie
-from ulimi.sequence.denominator import denominator_of
+from ulimi.sequence.denominator import Denominators, denominator_of, save_denominators
 
 ONE_FRAME = ((0, 1), (0, EXIT), (1, 1), (1, EXIT))
 LF_MMI = Topology(ONE_FRAME, ONE_FRAME)
@@ -88,3 +88,10 @@ def tiny_denominator(seed, frames=16, beam=5):
     graph = expand(phones, world.hmms.find(*phones.context.T), world.hmms)
     reference = graph.pdf[viterbi(graph, scores, np.inf)]
     return world, scores, lattice, denominator_of(lattice, world.hmms, scores, reference, 1 / WIDE.lm_weight)
+
+
+def stored_denominator(folder, frames):
+    """A world, and a folder with one lattice in it."""
+    world, _, _, denominator = tiny_denominator(1, frames)
+    save_denominators(folder, 0, {0: denominator}, utterances(frames), world.hmms)
+    return world, Denominators(folder, utterances(frames), world.hmms)

@@ -80,32 +80,33 @@ gmm_ladder() {
   decode_in_full sat
 }
 
-decode_adapted() { decode "$1" lang/learned exp/sat/adapted && rescore "$1" lang/lm; } # SYSTEM
+decode_adapted() { decode "$1" lang/learned data/fmllr_scored && rescore "$1" lang/lm; } # SYSTEM
 
 # NAME MODEL: train that model further with steps/train_NAME.py, and keep the iteration that is best on dev.
 train_on_lattices() {
-  step steps/make_denominators.py data/valid lang/train exp/sat/adapted "$2" "exp/$1/denominators"
-  step "steps/train_$1.py" exp/sat/adapted "$2" "exp/$1"/{denominators,iterations}
-  step steps/choose_iteration.py data/valid lang/{learned,lm} exp/sat/adapted "exp/$1"/{iterations,model}
+  step steps/make_denominators.py data/valid lang/train data/fmllr_train "$2" "exp/$1/denominators"
+  step "steps/train_$1.py" data/fmllr_train "$2" "exp/$1"/{denominators,iterations}
+  step steps/choose_iteration.py data/valid lang/{learned,lm} data/fmllr_scored "exp/$1"/{iterations,model}
   decode_adapted "$1"
 }
 
-# Stages 85 to 130: the further systems of the ALFFA tables, all on the features that sat adapted.
+# Stages 85 to 130: the further systems of the ALFFA tables.
 alffa_systems() {
-  stage 85 adapted "fMLLR features"
-  step steps/apply_transforms.py exp/sat/model data/features exp/sat/{lattices,adapted}
+  stage 85 fmllr "the features as sat adapts them, for the systems that follow"
+  step steps/adapt_train.py exp/sat/model data/features data/fmllr_train
+  step steps/adapt_scored.py exp/sat/model data/features exp/sat/lattices data/fmllr_scored
 
   system 90 mmi "boosted MMI on sat" && gain sat
-  train_on_lattices mmi exp/sat/adapted
+  train_on_lattices mmi data/fmllr_train # which also holds sat, as a model of those features
 
   system 100 sgmm "a subspace GMM with speaker vectors" && gain sat
-  step steps/train_sgmm.py data/valid lang/train exp/sat/adapted exp/sgmm/model
+  step steps/train_sgmm.py data/valid lang/train data/fmllr_train exp/sgmm/model
   decode_adapted sgmm
   system 110 sgmm_mmi "boosted MMI on sgmm" && gain sgmm
   train_on_lattices sgmm_mmi exp/sgmm/model
 
   system 120 dnn "a hybrid DNN, by cross-entropy" && gain sat
-  step steps/train_dnn.py exp/sat/adapted exp/sat/model exp/dnn/model
+  step steps/train_dnn.py data/fmllr_train exp/dnn/model
   decode_adapted dnn
   system 130 dnn_smbr "sMBR on dnn" && gain dnn
   train_on_lattices dnn_smbr exp/dnn/model

@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import slope
-from world import tiny_denominator
+from world import stored_denominator
 
 from ulimi.gmm.mixtures import Mixtures
 from ulimi.gmm.mmi import HeardByGmm, extended_baum_welch
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import save_denominators
 from ulimi.sequence.mmi import mmi_pass
 from ulimi.stages.jobs import Jobs
 
@@ -22,15 +21,14 @@ def random_mixtures(random, pdfs):
 @pytest.fixture
 def problem(tmp_path):
     """Mixtures, and a function from any such to their pass over one lattice."""
-    world, scores, _, denominator = tiny_denominator(1, frames=60)
-    save_denominators(tmp_path, 0, {0: denominator}, "a")
+    world, stored = stored_denominator(tmp_path, 60)
     frames, criteria = world.random.normal(size=(60, 3)).astype("f4"), Criteria(world.unit_of_pdf, 0.5)
 
     def measure(mixtures):
         heard = HeardByGmm(mixtures, frames)
-        return mmi_pass(tmp_path, "a", lambda _: heard, lambda: [mixtures.no_moments()], criteria, 0.1, Jobs())
+        return mmi_pass(stored, lambda _: heard, lambda: [mixtures.no_moments()], criteria, 0.1, Jobs())
 
-    return random_mixtures(world.random, scores.shape[1]), measure
+    return random_mixtures(world.random, len(world.unit_of_pdf)), measure
 
 
 def test_the_statistics_give_the_objectives_gradient(problem):

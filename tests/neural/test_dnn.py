@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from helpers import utterances
 from world import tiny_denominator
 
-from ulimi.corpus.features import Features
 from ulimi.sequence.criteria import Criteria
 from ulimi.stages.jobs import Jobs
 
@@ -13,12 +13,6 @@ from ulimi.neural import cross_entropy, loop  # noqa: E402
 from ulimi.neural.dnn import Network, drop  # noqa: E402
 from ulimi.neural.rbm import Rbm  # noqa: E402
 from ulimi.neural.smbr import expected_right  # noqa: E402
-
-
-def utterances(*lengths, alignment=None):
-    frames = np.random.default_rng(0).normal(size=(sum(lengths), 2)).astype("f4")
-    names = list(map(str, range(len(lengths))))
-    return Features(names, names, np.cumsum([0, *lengths]), frames, 0.01, alignment)
 
 
 def network(*sizes):

@@ -24,7 +24,7 @@ from ulimi.neural import loop
 BASELINES = {"mmi": "sat", "sgmm": "sat", "sgmm_mmi": "sgmm", "dnn": "sat", "dnn_smbr": "dnn"}
 SMALL = ["subword.enabled=false", "mmi.iterations=2", "sgmm.iterations=8", "sgmm.realign=6", "sgmm.gaussians=24",
          "sgmm_mmi.iterations=2", "dnn.epochs=4", "dnn.width=128", "dnn.layers=2", "dnn_smbr.iterations=2"]  # fmt: skip
-ADAPTED = "exp/sat/adapted"
+ADAPTED = "data/fmllr_train"
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +61,9 @@ def test_the_objective_rises_and_dev_picks_the_iteration(work, system):
 @pytest.mark.parametrize(
     ("step", "inputs", "made", "steps"),
     [
-        (sgmm.train_sgmm, ["data/valid", "lang/train", ADAPTED], "exp/sgmm/model/model.npz", 7),
+        (sgmm.train_sgmm, ["data/valid", "lang/train", ADAPTED], "exp/sgmm/model/model.npz", 6),
         (train_mmi, [ADAPTED, ADAPTED, "exp/mmi/denominators"], "exp/mmi/iterations/model_2.npz", 1),
-        (train_dnn, [ADAPTED, "exp/sat/model"], "exp/dnn/model/model.npz", 30),
+        (train_dnn, [ADAPTED], "exp/dnn/model/model.npz", 30),
         (
             train_dnn_smbr,
             [ADAPTED, "exp/dnn/model", "exp/dnn_smbr/denominators"],

@@ -67,6 +67,14 @@ def test_stage_reruns_its_stage_and_refuses_stale_earlier_ones(work):
     assert "stage 30 (lm)" in ulimi("run", "--work", work, "--stage", "tri", "--set", "lm.order=2", status=1)
 
 
+def test_a_system_on_request_can_be_started_at_and_its_training_does_not_depend_on_the_lm(work):
+    assert "run with --systems sgmm" in ulimi("run", "--work", work, "--stage", "sgmm_mmi", status=1)
+    output = ulimi("run", "--work", work, "--stage", "mmi", "--set", "mmi.iterations=1")
+    assert ran(output)[:3] == ["data/fmllr_train", "data/fmllr_scored", "exp/mmi/denominators"]
+    plan = ulimi("run", "--work", work, "--systems=mmi", "--set=mmi.iterations=1", "--set=lm.order=2", "--dry-run")
+    assert {"exp/mmi/iterations", "exp/mmi/model"} & set(ran(plan)) == {"exp/mmi/model"}
+
+
 def test_a_results_file_of_the_users_own_is_not_replaced(write, tmp_path):
     mine = write("results.json", "mine")
     assert "no run wrote it" in ulimi("run", "--work", tmp_path, status=1)
@@ -118,7 +126,7 @@ def test_mistakes_get_a_message(tmp_path, arguments, message):
 def test_list_names_the_stages(tmp_path):
     names = [line.split()[1] for line in ulimi("run", "custom", "--list", cwd=tmp_path).splitlines()]
     assert names[:9] == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
-    assert names[9:] == ["adapted", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr"]
+    assert names[9:] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr"]
     assert not list(tmp_path.iterdir())
 
 

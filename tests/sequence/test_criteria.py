@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from helpers import slope
+from helpers import slope, utterances
 from scipy.special import logsumexp, softmax
-from world import WIDE, tiny_denominator
+from world import WIDE, World, tiny_denominator
 
 from ulimi.errors import UlimiError
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import load_denominators, save_denominators
+from ulimi.sequence.denominator import Denominators, save_denominators
 
 SCALE, BOOST = 1 / WIDE.lm_weight, 0.3
 
@@ -72,12 +74,14 @@ def test_a_paths_own_cost_is_its_transitions_and_grammar():
             assert cost == pytest.approx(arc["lm"] + arc["pronunciation"] + SCALE * transitions, abs=1e-3)
 
 
-def test_files_keep_lattices_and_refuse_other_utterances(tmp_path):
-    made = {index: tiny_denominator(index)[3] for index in (0, 2)}
-    save_denominators(tmp_path, 0, made, "abc")
-    (path,) = tmp_path.iterdir()
-    for index, loaded in load_denominators(path, "abc"):
+def test_files_keep_lattices_and_refuse_other_utterances_and_states(tmp_path):
+    made, hmms = {index: tiny_denominator(0, frames)[3] for index, frames in ((0, 16), (2, 20))}, World(0).hmms
+    save_denominators(tmp_path, 0, made, utterances(16, 5, 20), hmms)
+    stored = Denominators(tmp_path, utterances(16, 5, 20), hmms)
+    (path,) = stored.files()
+    for index, loaded in stored.load(path):
         assert all((one == other).all() for one, other in zip(loaded, made.pop(index), strict=True))
     assert not made
-    with pytest.raises(UlimiError, match="other utterances"):
-        list(load_denominators(path, "ab"))
+    for change in ({"features": utterances(16, 5)}, {"features": utterances(16, 5, 19)}, {"hmms": World(1).hmms}):
+        with pytest.raises(UlimiError, match=r"other (utterances|states)"):
+            list(replace(stored, **change).load(path))

@@ -5,10 +5,10 @@ import pytest
 from helpers import slope
 from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import multivariate_normal
-from world import tiny_denominator
+from world import stored_denominator
 
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import Cells, save_denominators
+from ulimi.sequence.denominator import Cells
 from ulimi.sequence.mmi import mmi_pass
 from ulimi.sgmm import estimate
 from ulimi.sgmm.heard import Heard, Statistics
@@ -194,13 +194,12 @@ def test_speaker_vectors_and_their_projections_are_recovered():
 
 
 def test_every_mmi_update_raises_the_objective(tmp_path):
-    world, scores, _, denominator = tiny_denominator(1, frames=60)
-    save_denominators(tmp_path, 0, {0: denominator}, "a")
-    model, objectives = known(0, pdfs=scores.shape[1]), []
+    world, stored = stored_denominator(tmp_path, 60)
+    model, objectives = known(0, pdfs=len(world.unit_of_pdf)), []
     frames, criteria = draw(model, 60, 0)[0], Criteria(world.unit_of_pdf, 0.5)
     for _ in range(5):
         heard, zeros = hear(model, frames), lambda model=model: Statistics.zeros(model)
-        objective, *sides = mmi_pass(tmp_path, "a", lambda _, heard=heard: heard, zeros, criteria, 0.1, Jobs())
+        objective, *sides = mmi_pass(stored, lambda _, heard=heard: heard, zeros, criteria, 0.1, Jobs())
         objectives.append(objective)
         model = discriminate(model, *(Statistics(*side) for side in sides), 5, 1, Jobs())
     assert (np.diff(objectives) > 0).all()

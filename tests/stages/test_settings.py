@@ -20,6 +20,7 @@ def test_assignments_override_files_which_override_defaults(write):
         ("tri.leaves=0", "or auto"),
         ("decode.beam=-1", "positive"),
         ("decode.beam=.nan", "positive"),
+        ("dnn.dropout=15", "below 1"),
         ("score.lm_weights=", "a list"),
     ],
 )

@@ -21,9 +21,12 @@ class Runner:
         self.chosen = [(stage, task) for stage, task in selected if stage.number >= start]
         if not self.chosen:
             raise UlimiError("--stage, --stop-stage and --systems leave no stage to run; --list shows the stages")
-        needed = plan.needed_by(task for _, task in self.chosen)
-        self.earlier = [(stage, task) for stage, task in selected if stage.number < start and task.out in needed]
         self.forced = self.chosen[0][0] if first else None
+        needed = plan.needed_by(task for _, task in self.chosen)
+        before = [(stage, task) for stage, task in selected if stage.number < start and task.out in needed]
+        # What only serves systems on request is made along with them, since no earlier run would have made it.
+        self.earlier = [(stage, task) for stage, task in before if stage.is_system or plan.is_usual(stage)]
+        self.chosen[:0] = [each for each in before if each not in self.earlier]
         self.settled: set[Path] = set()  # outputs that this run has made, or found current
 
     def dry_run(self) -> None:
@@ -63,7 +66,8 @@ class Runner:
     def _check_earlier(self) -> None:
         for stage, task in self.earlier:
             if reason := task.why_stale(self.digests):
-                raise UlimiError(f"{self._title(stage, task)} is needed first ({reason}); run without --stage")
+                advice = "without --stage" if self.plan.is_usual(stage) else f"with --systems {stage.name}"
+                raise UlimiError(f"{self._title(stage, task)} is needed first ({reason}); run {advice}")
             self.settled.add(task.out)
 
     def _table(self) -> str:

@@ -39,7 +39,7 @@ class Features:
 
     def aligned(self) -> Array:
         if self.alignment is None:
-            raise UlimiError("this model needs speaker-adapted features, such as exp/sat/adapted")
+            raise UlimiError("this model needs speaker-adapted features, such as data/fmllr_train")
         return self.alignment
 
     def shards(self, frames: int) -> list[range]:

@@ -14,7 +14,7 @@ from ulimi.gmm.model import Model
 from ulimi.hmm.model import MODEL, ModelFile
 from ulimi.sequence.climb import Foothold, climb
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import Cells
+from ulimi.sequence.denominator import Cells, Denominators
 from ulimi.sequence.mmi import mmi_pass
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
@@ -42,7 +42,8 @@ def train_mmi(features: Path, previous: Path, denominators: Path, out: Path, set
         model.check(utterances)
         mixtures, criteria = model.mixtures, Criteria.of(model, settings)
         found = mmi_pass(
-            denominators, utterances.ids, lambda index: HeardByGmm(mixtures, model.frontend(utterances[index])),
+            Denominators(denominators, utterances, model.hmms),
+            lambda index: HeardByGmm(mixtures, model.frontend(utterances[index])),
             None if is_last else lambda: [mixtures.no_moments()], criteria, settings["mmi.boost"], jobs,
         )  # fmt: skip
 

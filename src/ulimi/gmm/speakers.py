@@ -9,9 +9,10 @@ import numpy as np
 from ulimi.arrays import Array
 from ulimi.audio.frontend import splice
 from ulimi.corpus.features import Features, load_features, write_features
-from ulimi.corpus.manifest import SPLITS
+from ulimi.corpus.manifest import SCORED
 from ulimi.decode.decoder import Decoders, SearchOptions
 from ulimi.decode.vocabulary import Vocabulary
+from ulimi.errors import UlimiError
 from ulimi.gmm.adapt import Adapter, adaptation_utterances, identity
 from ulimi.gmm.mixtures import Mixtures
 from ulimi.gmm.model import Model, adapted
@@ -80,14 +81,26 @@ class Adaptation:
         save_arrays(out / f"speakers_{split}.npz", {}, arrays)
 
 
-def apply_transforms(model_folder: Path, features: Path, lattices: Path, out: Path, settings: Settings,
-                     jobs: Jobs) -> None:  # fmt: skip
-    """Write every set's adapted features with their alignment, and the model as one that takes those."""
+def adapt_train(model_folder: Path, features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    """Also writes the model as one that takes those features. Nothing here depends on an LM."""
     model = Model.load(ModelFile.read(model_folder / MODEL))
-    for split in SPLITS:
-        cepstra = load_features(features, split)
-        _, found = load_arrays(model_folder / ALIGNMENT if split == "train" else lattices / f"speakers_{split}.npz")
-        transforms = dict(zip(cepstra.by_speaker(), found["transforms"], strict=True))
-        matrices = (adapted(model.frontend, cepstra, transforms, index) for index in range(len(cepstra.ids)))
-        write_features(out, split, cepstra.ids, cepstra.speakers, matrices, cepstra.frame_shift, found["rows"])
+    _write_adapted(model, model_folder / ALIGNMENT, features, "train", out)
     replace(model, frontend=splice(model.frontend.dimension, 0), unadapted=None).save(out / MODEL)
+
+
+def adapt_scored(model_folder: Path, features: Path, lattices: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    model = Model.load(ModelFile.read(model_folder / MODEL))
+    for split in SCORED:
+        _write_adapted(model, lattices / f"speakers_{split}.npz", features, split, out)
+
+
+def _write_adapted(model: Model, speakers: Path, features: Path, split: str, out: Path) -> None:
+    """`speakers` has their transforms, and the alignment that those were fitted to."""
+    if not model.unadapted:
+        raise UlimiError("this step needs a speaker-adapted model, such as exp/sat/model")
+    cepstra, (_, found) = load_features(features, split), load_arrays(speakers)
+    if (len(found["rows"]), len(found["transforms"])) != (len(cepstra.frames), len(cepstra.by_speaker())):
+        raise UlimiError(f"{speakers} was made from other features than {features}")
+    transforms = dict(zip(cepstra.by_speaker(), found["transforms"], strict=True))
+    matrices = (adapted(model.frontend, cepstra, transforms, index) for index in range(len(cepstra.ids)))
+    write_features(out, split, cepstra.ids, cepstra.speakers, matrices, cepstra.frame_shift, found["rows"])

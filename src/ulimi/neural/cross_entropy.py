@@ -23,7 +23,7 @@ from ulimi.stages.settings import Settings, or_auto
 
 _PAPER_BATCH, _PAPER_RATE, _PAPER_EPOCHS = 256, 0.008, 20  # the rate is for each frame of a batch
 _BATCH = 512
-_HELD_OUT, _MOST_HELD_OUT = 20, 100_000  # one utterance in this many, up to this many frames
+_HELD_OUT, _ENOUGH = 20, 100_000  # one utterance in this many, or fewer if that has this many frames
 _SHUFFLED = 1 << 20  # frames that are shuffled together, and so read from disk together
 _SILENCE = 0.15  # without pretraining, frames of silence are thinned to this much for each frame of speech
 
@@ -54,9 +54,16 @@ class Batches:
         return self._order(epoch, group)[(place - self._starts[group]) * self._size :][: self._size]
 
 
-def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
-    data, file, is_paper = load_features(features, "train"), ModelFile.read(previous / MODEL), settings["dnn.pretrain"]
-    shared, alignment = file.shared_fields("gmm"), data.aligned()
+def hold_out(features: Features, every: int) -> tuple[Array, Array]:
+    """The aligned utterances to train on, and those to validate on. Of a handful, none can be spared from training."""
+    aligned = np.flatnonzero(features.aligned()[features.offsets[:-1], 1] != UNALIGNED)
+    held_out = aligned[:: max(every, len(features.frames) // _ENOUGH)]
+    return np.setdiff1d(aligned, held_out) if len(aligned) >= every // 2 else aligned, held_out
+
+
+def train(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    data, is_paper = load_features(features, "train"), settings["dnn.pretrain"]
+    alignment, shared = data.aligned(), ModelFile.read(features / MODEL).shared_fields("gmm")
     tying, device = shared["tying"], choose_device(settings["neural.device"])
     pdfs = np.concatenate([pdfs_of(alignment[data.span(shard)], tying.hmms) for shard in data.shards(_SHUFFLED)])
     counts = np.bincount(pdfs[pdfs != UNALIGNED], minlength=tying.tree.pdfs).astype(float)
@@ -65,9 +72,7 @@ def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: J
     hours = counts[~is_silence].sum() * data.frame_shift / 3600
     counts[is_silence] *= silence
 
-    aligned = np.flatnonzero(pdfs[data.offsets[:-1]] != UNALIGNED)
-    held_out = aligned[:: max(_HELD_OUT, len(pdfs) // _MOST_HELD_OUT)]
-    kept = np.setdiff1d(aligned, held_out) if len(aligned) > 1 else aligned
+    kept, held_out = hold_out(data, _HELD_OUT)
     size = _PAPER_BATCH if is_paper else _BATCH
     batches, checks = (Batches(data, utterances, size, silence) for utterances in (kept, held_out))
     network = _first_network(data, counts, hours, settings).to(device)
@@ -103,7 +108,7 @@ def _first_network(data: Features, counts: Array, hours: float, settings: Settin
     torch.manual_seed(0)
     layers = or_auto(settings["dnn.layers"], int(np.clip(round(3.5 + math.log2(hours) / 2), 2, 6)))
     width = or_auto(settings["dnn.width"], 64 * int(np.clip(round(6.5 * hours**0.33), 2, 32)))
-    dimension, sample = data.frames.shape[1], data.frames[:: max(1, len(data.frames) // _MOST_HELD_OUT)]
+    dimension, sample = data.frames.shape[1], data.frames[:: max(1, len(data.frames) // _ENOUGH)]
     sizes = [(2 * settings["dnn.context"] + 1) * dimension, *[width] * layers, len(counts)]
     network = Network(dimension, sizes, sigmoid=settings["dnn.pretrain"])
     network.mean[:] = torch.tensor(sample.mean(0, float))

@@ -64,7 +64,7 @@ class Network(nn.Module):
 @dataclass(frozen=True)
 class Dnn(AcousticModel):
     family = "dnn"
-    lm_scale = 0.5
+    lm_scale = 0.65
 
     network: Network
 

@@ -7,11 +7,11 @@ from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
 
 
-def train_dnn(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+def train_dnn(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     require_torch()
     from ulimi.neural.cross_entropy import train
 
-    train(features, previous, out, settings, jobs)
+    train(features, out, settings, jobs)
 
 
 def train_dnn_smbr(features: Path, previous: Path, denominators: Path, out: Path, settings: Settings,

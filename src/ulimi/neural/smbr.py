@@ -15,11 +15,11 @@ from ulimi.neural.dnn import Dnn, Network
 from ulimi.neural.loop import Training, fit
 from ulimi.sequence.climb import Foothold, climb
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import Denominator, denominator_files, load_denominators
-from ulimi.stages.jobs import Jobs
+from ulimi.sequence.denominator import Denominator, Denominators
+from ulimi.stages.jobs import Jobs, shards_of
 from ulimi.stages.settings import Settings
 
-_BATCH = 4  # utterances
+_BATCH = 1500  # frames, which the last utterance may pass
 _SHUFFLED = 40  # files whose utterances are held and shuffled together
 _MEASURED = 8  # files on which the objective is measured
 
@@ -40,15 +40,19 @@ def expected_right(network: Network, data: Features, batch: Batch, criteria: Cri
 
 
 def train(features: Path, previous: Path, denominators: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
-    data, files = load_features(features, "train"), denominator_files(denominators)
-    device, groups = choose_device(settings["neural.device"]), math.ceil(len(files) / _SHUFFLED)
+    data, device = load_features(features, "train"), choose_device(settings["neural.device"])
+    stored = Denominators(denominators, data, Dnn.load(ModelFile.read(previous / MODEL)).hmms)
+    files = stored.files()
 
     @lru_cache(1)
     def batches(paths: tuple[Path, ...], seed: int) -> list[Batch]:
-        lattices = [each for path in paths for each in load_denominators(path, data.ids)]
-        order = np.random.default_rng(seed).permutation(len(lattices))
-        return [[lattices[index] for index in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)]
+        """The same batches in another order for each seed."""
+        lattices = [each for path in paths for each in stored.load(path)]
+        lattices = [lattices[index] for index in np.random.default_rng(0).permutation(len(lattices))]
+        runs = shards_of((len(lattice.reference) for _, lattice in lattices), _BATCH)
+        return [[lattices[index] for index in runs[run]] for run in np.random.default_rng(seed).permutation(len(runs))]
 
+    groups = math.ceil(len(files) / _SHUFFLED)
     steps = [
         (paths, place) for paths in (tuple(files[start::groups]) for start in range(groups))
         for place in range(len(batches(paths, 0)))
@@ -69,7 +73,7 @@ def train(features: Path, previous: Path, denominators: Path, out: Path, setting
 
             def loss(step: int) -> Tensor:
                 paths, place = steps[step]
-                return -expected_right(fresh.network, data, batches(paths, iteration)[place], criteria) / 1000
+                return -expected_right(fresh.network, data, batches(paths, iteration)[place], criteria) / _BATCH
 
             training = Training(len(steps), size * settings["dnn_smbr.learning_rate"],
                                 bfloat16=wants_bfloat16(settings["neural.precision"], device),

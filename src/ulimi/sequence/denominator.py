@@ -4,13 +4,16 @@ A cell is one pdf at one frame. Cells are numbered by pdf and then by frame, so 
 state is a run of consecutive cells, and its score is the difference of two running sums.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ulimi.arrays import Array, offsets_of, records, row_of_each
+from ulimi.corpus.features import Features
 from ulimi.decode.lattice import Lattice
 from ulimi.errors import UlimiError
 from ulimi.hmm.hmm_set import HmmSet
@@ -90,24 +93,38 @@ def _merge(starts: Array, lengths: Array, order: Array) -> tuple[Array, Array, A
     return place, first[:size], last[:size]
 
 
-def save_denominators(folder: Path, shard: int, made: Mapping[int, Denominator], ids: Sequence[str]) -> None:
-    """`made` is keyed by place in `ids`."""
-    header = {"utterances": [(index, ids[index], [len(array) for array in each]) for index, each in made.items()]}
+def save_denominators(folder: Path, shard: int, made: Mapping[int, Denominator], features: Features,
+                      hmms: HmmSet) -> None:  # fmt: skip
+    """`made` is keyed by place in `features`."""
+    listed = [(index, features.ids[index], [len(array) for array in each]) for index, each in made.items()]
     arrays = dict(zip(Denominator._fields, map(np.concatenate, zip(*made.values(), strict=True)), strict=True))
-    save_arrays(folder / f"denominators_{shard:05}.npz", header, arrays)
+    save_arrays(folder / f"denominators_{shard:05}.npz", {"utterances": listed, "states": _digest(hmms)}, arrays)
 
 
-def denominator_files(folder: Path) -> list[Path]:
-    if not (files := sorted(folder.glob("denominators_*.npz"))):
-        raise UlimiError(f"{folder} holds no denominator lattices")
-    return files
+@dataclass(frozen=True)
+class Denominators:
+    """A folder of them, for these features and these states."""
+
+    folder: Path
+    features: Features
+    hmms: HmmSet
+
+    def files(self) -> list[Path]:
+        if not (files := sorted(self.folder.glob("denominators_*.npz"))):
+            raise UlimiError(f"{self.folder} holds no denominator lattices")
+        return files
+
+    def load(self, path: Path) -> Iterator[tuple[int, Denominator]]:
+        (header, arrays), features = load_arrays(path), self.features
+        if header["states"] != _digest(self.hmms):
+            raise UlimiError(f"{self.folder} was made with a model that has other states")
+        left = [arrays[name] for name in Denominator._fields]
+        for index, key, lengths in header["utterances"]:
+            if features.ids[index : index + 1] != [key] or len(features[index]) != lengths[-1]:
+                raise UlimiError(f"{self.folder} was made from other utterances than these features")
+            yield index, Denominator(*(array[:length] for array, length in zip(left, lengths, strict=True)))
+            left = [array[length:] for array, length in zip(left, lengths, strict=True)]
 
 
-def load_denominators(path: Path, ids: Sequence[str]) -> Iterator[tuple[int, Denominator]]:
-    header, arrays = load_arrays(path)
-    left = [arrays[name] for name in Denominator._fields]
-    for index, key, lengths in header["utterances"]:
-        if index >= len(ids) or ids[index] != key:
-            raise UlimiError(f"{path} was made from other utterances than these features")
-        yield index, Denominator(*(array[:length] for array, length in zip(left, lengths, strict=True)))
-        left = [array[length:] for array, length in zip(left, lengths, strict=True)]
+def _digest(hmms: HmmSet) -> int:
+    return zlib.crc32(hmms.pdfs.tobytes())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ulimi.arrays import Array
 from ulimi.sequence.criteria import Criteria
-from ulimi.sequence.denominator import Cells, denominator_files, load_denominators
+from ulimi.sequence.denominator import Cells, Denominators
 from ulimi.stages.jobs import Jobs
 
 _NEGLIGIBLE = 1e-3  # of a frame
@@ -31,8 +31,7 @@ class Pass(NamedTuple):
 
 
 def mmi_pass(
-    folder: Path,
-    ids: Sequence[str],
+    lattices: Denominators,
     hear: Callable[[int], Heard],
     zeros: Callable[[], Sequence[Array]] | None,
     criteria: Criteria,
@@ -43,7 +42,7 @@ def mmi_pass(
 
     def job(path: Path) -> list[Array]:
         totals, sides = np.zeros(2), (zeros(), zeros()) if zeros else ()
-        for index, lattice in load_denominators(path, ids):
+        for index, lattice in lattices.load(path):
             heard, cells = hear(index), lattice.cells()
             objective, gradient = criteria.mmi(lattice, cells, heard.cell_scores(cells), boost)
             totals += objective, len(lattice.reference)
@@ -52,5 +51,5 @@ def mmi_pass(
                 heard.accumulate(cells.where(chosen), weights[chosen].astype(np.float32), statistics)
         return [totals, *(part for side in sides for part in side)]
 
-    (objective, frames), *parts = jobs.sum(job, denominator_files(folder))
+    (objective, frames), *parts = jobs.sum(job, lattices.files())
     return Pass(float(objective / frames), parts[: len(parts) // 2], parts[len(parts) // 2 :])

@@ -10,6 +10,7 @@ from ulimi.corpus.features import load_features
 from ulimi.hmm.model import MODEL, ModelFile
 from ulimi.sequence.climb import Foothold, climb
 from ulimi.sequence.criteria import Criteria
+from ulimi.sequence.denominator import Denominators
 from ulimi.sequence.mmi import mmi_pass
 from ulimi.sgmm.estimate import damped, in_chunks, mean_curvature, mean_terms, solve, vector_terms
 from ulimi.sgmm.heard import Statistics
@@ -31,7 +32,7 @@ def train_sgmm_mmi(features: Path, previous: Path, denominators: Path, out: Path
     def survey(file: ModelFile, iteration: int, is_last: bool) -> Foothold:
         model = Sgmm.load(file)
         found = mmi_pass(
-            denominators, utterances.ids,
+            Denominators(denominators, utterances, model.hmms),
             lambda index: model.hear(utterances, index, vectors[utterances.speakers[index]]),
             None if is_last else lambda: Statistics.zeros(model.subspace), criteria, settings["sgmm_mmi.boost"], jobs,
         )  # fmt: skip

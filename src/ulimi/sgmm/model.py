@@ -28,6 +28,9 @@ class Sgmm(AcousticModel):
     subspace: Subspace
     selected: int  # Gaussians scored at each frame
 
+    def __post_init__(self) -> None:
+        _ = self.subspace.normalisers  # or every job would build this large table at once
+
     @property
     def inputs(self) -> int:
         return int(self.ubm.means.shape[1])

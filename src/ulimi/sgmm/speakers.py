@@ -27,12 +27,12 @@ def shifts_of(subspace: Subspace, vector: Array) -> Array:
 def fit_speaker(subspace: Subspace, statistics: Statistics, vector: Array, prior: float = _PRIOR_FRAMES) -> Speaker:
     """From one speaker's statistics, gathered under `vector`."""
     size, projections = subspace.vectors.shape[1], subspace.speaker_projections
-    moments = statistics.moments.astype(np.float64)
-    counts = moments[:, -1, size]
+    moments = statistics.moments
+    counts = moments[:, -1, size].astype(np.float64)
     residuals = moments[:, :-1, size] - np.matvec(subspace.mean_projections, moments[:, -1, :size])
     residuals += counts[:, None] * (projections @ vector)
-    scaled = projections.mT @ subspace.precisions
-    curvature = with_ridge(np.tensordot(counts, scaled @ projections, 1))
+    scaled, curvatures = subspace.speaker_tables
+    curvature = with_ridge(np.tensordot(counts, curvatures, 1))
     best = np.linalg.solve(curvature, np.matvec(scaled, residuals).sum(0))
     return Speaker(best * counts.sum() / (counts.sum() + prior), counts, residuals)
 
@@ -48,4 +48,5 @@ def update_speaker_projections(subspace: Subspace, speakers: Iterable[Speaker],
         scatters += own[:, None, None] * np.outer(vector, vector)
         counts += own
         vectors.append(vector)
-    return replace(subspace, speaker_projections=np.linalg.solve(damped(scatters, counts, prior), cross.mT).mT), vectors
+    projections = np.linalg.solve(damped(scatters, counts, prior), cross.mT).mT
+    return replace(subspace, speaker_projections=np.ascontiguousarray(projections)), vectors

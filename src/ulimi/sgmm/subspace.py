@@ -43,6 +43,12 @@ class Subspace:
         return np.asarray(self.mean_projections.mT @ self.precisions @ self.mean_projections)
 
     @cached_property
+    def speaker_tables(self) -> tuple[Array, Array]:
+        """For a speaker's vector, what takes a frame to its gradient, and each Gaussian's curvature."""
+        scaled = self.speaker_projections.mT @ self.precisions
+        return scaled, scaled @ self.speaker_projections
+
+    @cached_property
     def outer(self) -> Array:
         """[J, S * S]: each vector times itself."""
         return outer_products(self.vectors.astype(np.float32))
@@ -80,5 +86,5 @@ def first_subspace(ubm: Ubm, pdfs: int, dimension: int, speaker_dimension: int) 
     means = np.concatenate([ubm.means[:, :, None], directions[:, :, : dimension - 1]], axis=2)
     first, log_weights = np.eye(1, means.shape[2]), np.log(ubm.weights)[:, None]
     return Subspace(np.arange(pdfs + 1), np.ones(pdfs), first.repeat(pdfs, 0), means,
-                    (log_weights - log_weights.mean()) * first, directions[:, :, :speaker_dimension],
+                    (log_weights - log_weights.mean()) * first, directions[:, :, :speaker_dimension].copy(),
                     ubm.covariances)  # fmt: skip

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ulimi.arrays import Array
+from ulimi.errors import UlimiError
 from ulimi.hmm.align import UNALIGNED, is_speech, pause_probability
 from ulimi.hmm.model import MODEL, ModelFile
 from ulimi.hmm.topology import THREE_STATE
@@ -25,6 +26,7 @@ from ulimi.store import scratch_array
 
 _UBM_FRAMES, _UBM_ITERATIONS = 1500, 4  # frames for each Gaussian
 _UBM_SILENCE = 0.1  # at most this much for each frame of speech, so that it takes few Gaussians
+_SHARD_FRAMES, _COUNTS_A_FRAME = 30_000, 100  # a shard grows with the table of counts that it returns
 _SPLITTING = (0.2, 0.7)  # the part of the iterations in which substates are added
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,8 @@ log = logging.getLogger(__name__)
 def train_sgmm(data: Path, lexicon: Path, features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     corpus = Transcribed(data, lexicon, features, jobs)
     corpus.alignment = corpus.features.aligned().copy()
+    if ModelFile.read(features / MODEL).header["units"] != corpus.units:
+        raise UlimiError(f"{features} was aligned with other units than those of {lexicon}")
     hours, checkpoint = corpus.hours, checkpoint_path(out, "model")
     if checkpoint.exists():
         file = ModelFile.read(checkpoint)
@@ -43,7 +47,7 @@ def train_sgmm(data: Path, lexicon: Path, features: Path, out: Path, settings: S
         model, done = _first_model(corpus, hours, settings), 0
         vectors = [model.no_speaker] * len(corpus.speakers)
     trainer, saved = _Trainer(corpus, model, vectors, out, settings), time.monotonic()
-    substates = or_auto(settings["sgmm.substates"], round(len(model.loops) * max(1.8 * hours**0.2, 1)))
+    substates = or_auto(settings["sgmm.substates"], round(len(model.loops) * np.clip(1.8 * hours**0.2, 1, 4)))
     remaining = range(done + 1, settings["sgmm.iterations"] + 1)
     for iteration in jobs.progress(remaining, len(remaining), "training"):
         trainer.iterate(iteration, substates)
@@ -59,9 +63,11 @@ def train_sgmm(data: Path, lexicon: Path, features: Path, out: Path, settings: S
 
 
 def _first_model(corpus: Transcribed, hours: float, settings: Settings) -> Sgmm:
-    leaves = or_auto(settings["sgmm.leaves"], THREE_STATE.states * len(corpus.units) + round(1000 * hours**0.6))
+    leaves = or_auto(
+        settings["sgmm.leaves"], THREE_STATE.states * len(corpus.units) + min(round(1000 * hours**0.6), 9000)
+    )
     tying = corpus.tie(leaves, settings["train.leaf_frames"])
-    ubm = _ubm(corpus, or_auto(settings["sgmm.gaussians"], max(round(180 * hours**0.4), 8)))
+    ubm = _ubm(corpus, or_auto(settings["sgmm.gaussians"], int(np.clip(round(180 * hours**0.4), 8, 800))))
     # A few speakers would each get a direction of their own, which tells nothing about the next one.
     speakers = or_auto(settings["sgmm.speaker_dimension"], len(corpus.speakers) // 4)
     subspace = first_subspace(ubm, tying.tree.pdfs, settings["sgmm.dimension"], min(speakers, len(corpus.speakers) - 1))
@@ -124,7 +130,8 @@ class _Trainer:
             total = sum(self._hear(index).accumulate_aligned(self.pdfs[span(index)], statistics) for index in shard)
             return [np.array(total), *statistics]
 
-        total, *parts = self.corpus.jobs.sum(job, self.corpus.shards)
+        frames = max(_SHARD_FRAMES, self.model.subspace.normalisers.size // _COUNTS_A_FRAME)
+        total, *parts = self.corpus.jobs.sum(job, self.corpus.features.shards(frames))
         log.debug("%d substates, log likelihood %.3f a frame", len(parts[1]), total / parts[0].sum())
         return Statistics(*parts)
 

@@ -54,18 +54,19 @@ class Plan:
         )
         return [(stage, task) for stage in stages for task in stage.tasks if task.out in wanted]
 
+    def is_usual(self, stage: Stage) -> bool:
+        """Whether it runs unasked. A stage that is no system does if a usual system comes after it."""
+        if not self.usual or stage.name in self.usual:
+            return True
+        return not stage.is_system and any(
+            each.name in self.usual for each in self.stages if each.number > stage.number
+        )
+
     def _unasked(self, stages: Sequence[Stage], start: int | None, stop: int | None) -> list[str]:
-        """The stages up to the last usual one. Another system runs if a run starts at it, or is told to end at one."""
-        is_usual = [not self.usual or stage.name in self.usual for stage in stages]
-        if stop is not None and stages and not is_usual[-1]:
-            return [stage.name for stage in stages]
+        """The usual stages, and the one that a run starts at; but all, if it is told to stop at an unusual one."""
+        takes_all = stop is not None and bool(stages) and not self.is_usual(stages[-1])
         first = next((stage for stage in stages if start is not None and stage.number >= start), None)
-        last = max((stage.number for stage, usual in zip(stages, is_usual, strict=True) if usual), default=0)
-        return [
-            stage.name
-            for stage, usual in zip(stages, is_usual, strict=True)
-            if usual or stage is first or (not stage.is_system and stage.number < last)
-        ]
+        return [stage.name for stage in stages if takes_all or stage is first or self.is_usual(stage)]
 
     def needed_by(self, tasks: Iterable[Task]) -> set[Path]:
         """The outputs of `tasks`, and all that goes into them."""

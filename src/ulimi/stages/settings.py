@@ -12,7 +12,7 @@ from ulimi.root import project_root
 from ulimi.text.reader import parse_yaml, read_yaml
 
 Settings = Mapping[str, Any]
-_MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|boost|speaker_dimension)")
+_MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|boost|speaker_dimension|context)")
 
 
 def load_settings(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> dict[str, Any]:
@@ -81,6 +81,8 @@ def _checked(defaults: Settings, key: str, value: Any, source: str) -> Any:
             return value if value == "auto" else _like(True, value)
         if _MAY_BE_ZERO.fullmatch(key) and value == 0:
             return 0.0 if isinstance(defaults[key], float) else 0
+        if key.endswith(".dropout") and _like(defaults[key], value) >= 1:
+            raise ValueError("a share below 1")
         return _like(defaults[key], value)
     except ValueError as expected:
         raise UlimiError(f"{source}: {key} must be {expected}, not {value!r}") from None

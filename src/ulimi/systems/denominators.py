@@ -42,17 +42,20 @@ def make_denominators(data: Path, lexicon: Path, features: Path, model_folder: P
     def make(index: int) -> Denominator | None:
         if len(utterances[index]) * utterances.frame_shift > _LONGEST:
             return None
-        scores = np.concatenate(list(listener(index)), out=np.empty((len(utterances[index]), len(model.loops)), "f4"))
+        scores, blocks, done = np.empty((len(utterances[index]), len(model.loops)), np.float32), [], 0
+        for block in listener(index):
+            blocks.append(scores[done : done + len(block)])
+            blocks[-1][:], done = block, done + len(block)
         rows = align(graphs[index], hmms, lambda pdfs: scores.take(pdfs, axis=1), settings)
         if rows is None:
             return None
-        lattice = decoders.decode([scores], utterances.frame_shift)
+        lattice = decoders.decode(blocks, utterances.frame_shift)
         return denominator_of(lattice, hmms, scores, pdfs_of(rows, hmms), 1 / options.lm_weight)
 
     def write(numbered: tuple[int, range]) -> tuple[int, int, int]:
         made = {index: each for index in numbered[1] if (each := make(index))}
         if made:
-            save_denominators(out, numbered[0], made, utterances.ids)
+            save_denominators(out, numbered[0], made, utterances, hmms)
         return len(made), sum(len(each.reference) for each in made.values()), sum(each.size for each in made.values())
 
     count, frames, cells = np.sum(list(jobs.map(write, list(enumerate(corpus.shards)), "decoding train")), axis=0)
