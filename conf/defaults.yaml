@@ -81,7 +81,7 @@ denominator:           # the lattices of mmi, sgmm_mmi and dnn_smbr, decoded wit
   beam: 10.0
   max_active: 400
   lattice_beam: 6.0
-  lm_weight: 10.0      # in sequence training too
+  lm_weight: 20.0      # in sequence training too; scaled for each family of model, like every LM weight
 
 mmi:
   iterations: 4
@@ -98,8 +98,8 @@ sgmm:
   iterations: 20
   realign: [9, 16]
   speakers: [5, 7, 11, 17]
-  vector_smoothing: 5.0        # frames that draw a state's vector toward its unit's
-  covariance_smoothing: 200.0  # frames of the average covariance in each
+  vector_smoothing: 25.0       # frames that draw a state's vector toward its unit's
+  covariance_smoothing: 1500.0 # frames of the average covariance in each
 
 sgmm_mmi:
   iterations: 4

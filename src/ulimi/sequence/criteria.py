@@ -55,7 +55,7 @@ class Criteria(NamedTuple):
 
     @staticmethod
     def of(model: AcousticModel, settings: Settings) -> "Criteria":
-        return Criteria(model.tying.unit_of_pdf, 1 / settings["denominator.lm_weight"])
+        return Criteria(model.tying.unit_of_pdf, 1 / (model.lm_scale * settings["denominator.lm_weight"]))
 
     def mmi(self, lattice: Denominator, cells: Cells, scores: Array, boost: float) -> tuple[float, Array]:
         """The alignment's log posterior, but for its own LM and transition costs, which training does not change.

@@ -20,10 +20,10 @@ from ulimi.systems.families import load_model
 SHARD_FRAMES = 4000
 
 
-def search_options(model: AcousticModel, settings: Settings) -> SearchOptions:
-    beam, max_active, lattice_beam = (settings[f"decode.{name}"] for name in ("beam", "max_active", "lattice_beam"))
-    weight = settings["decode.lm_weight"] * model.lm_scale
-    return SearchOptions(beam, max_active, lattice_beam, weight, settings["decode.penalty"])
+def search_options(model: AcousticModel, settings: Settings, section: str = "decode") -> SearchOptions:
+    own = {key.removeprefix(f"{section}."): value for key, value in settings.items()}
+    weight = own["lm_weight"] * model.lm_scale
+    return SearchOptions(own["beam"], own["max_active"], own["lattice_beam"], weight, own.get("penalty", 0.0))
 
 
 def decode(model_folder: Path, lexicon: Path, lm: Path, features: Path, out: Path, settings: Settings,

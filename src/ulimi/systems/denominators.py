@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ulimi.decode.decoder import Decoders, SearchOptions
+from ulimi.decode.decoder import Decoders
 from ulimi.decode.network import build_network
 from ulimi.decode.space import SearchSpace, build_space
 from ulimi.errors import UlimiError
@@ -20,6 +20,7 @@ from ulimi.lm.trie import Trie
 from ulimi.sequence.denominator import Denominator, denominator_of, save_denominators
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
+from ulimi.systems.decoding import search_options
 from ulimi.systems.families import load_model
 
 _LONGEST = 120  # seconds: all of an utterance's scores are held at once
@@ -34,8 +35,7 @@ def make_denominators(data: Path, lexicon: Path, features: Path, model_folder: P
     model.check(utterances)
     if model.tying.units != corpus.units:
         raise UlimiError(f"{model_folder} was trained with other units than those of {lexicon}")
-    names = ("beam", "max_active", "lattice_beam", "lm_weight")
-    options = SearchOptions(*(settings[f"denominator.{name}"] for name in names))
+    options = search_options(model, settings, "denominator")
     decoders, listener = Decoders(_unigram_space(corpus, model), options), model.listen(utterances, jobs)
     graphs, hmms = corpus.graphs, model.hmms
 
