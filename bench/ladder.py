@@ -8,6 +8,7 @@ Kaldi's figures are kept in OUT/kaldi.json. Without --kaldi-bin, those are used 
 import argparse
 import json
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +25,14 @@ STEPS = {
 }
 
 
-def run_ulimi(inputs: Path, work: Path, nj: int) -> dict[str, Any]:
+def run_ulimi(inputs: Path, work: Path, nj: int, which: str, steps: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     given = ("--corpus", inputs / "data", "--lexicon", inputs / "dict/lexicon.txt", "--lm", inputs / "lm.arpa")
-    cost = measure(
-        [*ULIMI, "run", "custom", *given, "--work", work, "--stop-stage", "sat", "--nj", str(nj)], work / "out"
-    )
+    cost = measure([*ULIMI, "run", "custom", *given, "--work", work, which, "--nj", str(nj)], work / "out")
     seconds = {
         kind: sum(
             json.loads(path.read_text())["seconds"] for each in patterns for path in work.glob(f"{each}/step.json")
         )
-        for kind, patterns in STEPS.items()
+        for kind, patterns in steps.items()
     }
     wers: dict[str, dict[str, float]] = {}
     for row in json.loads((work / "results.json").read_text())["results"]:
@@ -76,7 +75,7 @@ def main() -> None:
         (out / "kaldi.json").write_text(json.dumps(run_kaldi(inputs, *places, arguments.nj, arguments.kaldi_skips)))
     elif not (out / "kaldi.json").exists():
         parser.error("the first run needs --kaldi-bin and --kaldi-egs")
-    ours = run_ulimi(inputs, Path(tempfile.mkdtemp(dir=out, prefix="ulimi-")), arguments.nj)
+    ours = run_ulimi(inputs, Path(tempfile.mkdtemp(dir=out, prefix="ulimi-")), arguments.nj, "--stop-stage=sat", STEPS)
     report(json.loads((out / "kaldi.json").read_text()), ours)
 
 

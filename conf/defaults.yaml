@@ -46,7 +46,7 @@ train:
   variance_smoothing: 20.0  # frames' worth of prior on each variance; keeps rare states from overfitting
   leaf_frames: 60      # the fewest frames that a question about context may leave on either side
 
-# Sizes of "auto" follow the amount of speech (docs/architecture.md). Lists name iterations, counted from 1.
+# Sizes of "auto" follow the amount of speech (docs/acoustic-models.md). Lists name iterations, counted from 1.
 mono:
   gaussians: auto
   iterations: 24
