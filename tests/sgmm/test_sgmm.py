@@ -13,7 +13,7 @@ from ulimi.sequence.mmi import mmi_pass
 from ulimi.sgmm import estimate
 from ulimi.sgmm.heard import Heard, Statistics
 from ulimi.sgmm.mmi import discriminate
-from ulimi.sgmm.speakers import fit_speaker, shifts_of, update_speaker_projections
+from ulimi.sgmm.speakers import fit_speaker, own_shifts, shifts_of, update_speaker_projections
 from ulimi.sgmm.subspace import Subspace, first_subspace
 from ulimi.sgmm.ubm import improve, train_ubm
 from ulimi.stages.jobs import Jobs
@@ -191,6 +191,18 @@ def test_speaker_vectors_and_their_projections_are_recovered():
     assert (np.diff(likelihoods) > -1e-4).all()
     for vector, true_vector in zip(vectors, true_vectors, strict=True):
         assert shifts_of(model, vector) == pytest.approx(shifts_of(truth, true_vector), abs=0.15)
+
+
+@pytest.mark.parametrize("dimension", [0, 1])
+def test_a_speaker_outside_the_subspace_gets_shifts_of_their_own(dimension):
+    truth, vector = known(5), np.array([0.3])
+    model, nobody = (
+        replace(truth, speaker_projections=known(6).speaker_projections[..., :dimension]),
+        NOBODY[:dimension],
+    )
+    speaker = fit_speaker(model, gather(model, *draw(truth, 8000, 0, vector), nobody)[1], nobody)
+    wrong = [np.abs(each - shifts_of(truth, vector)).mean() for each in (own_shifts(model, speaker), 0)]
+    assert wrong[0] < 0.3 * wrong[1]
 
 
 def test_every_mmi_update_raises_the_objective(tmp_path):

@@ -28,7 +28,7 @@ def solve(matrices: Array, rows: Array) -> Array:
 
 
 def with_ridge(matrix: Array) -> Array:
-    return np.asarray(matrix + (1e-6 * np.trace(matrix) / len(matrix) + 1e-20) * np.eye(len(matrix)))
+    return np.asarray(matrix + (1e-6 * np.trace(matrix) / max(len(matrix), 1) + 1e-20) * np.eye(len(matrix)))
 
 
 def mean_curvature(subspace: Subspace, counts: Array) -> Array:

@@ -27,13 +27,13 @@ def train_sgmm_mmi(features: Path, previous: Path, denominators: Path, out: Path
                    jobs: Jobs) -> None:  # fmt: skip
     utterances, start = load_features(features, "train"), Sgmm.load(ModelFile.read(previous / MODEL))
     start.check(utterances)
-    vectors, criteria = start.speaker_vectors(utterances, jobs), Criteria.of(start, settings)
+    shifts, criteria = start.speaker_shifts(utterances, jobs), Criteria.of(start, settings)
 
     def survey(file: ModelFile, iteration: int, is_last: bool) -> Foothold:
         model = Sgmm.load(file)
         found = mmi_pass(
             Denominators(denominators, utterances, model.hmms),
-            lambda index: model.hear(utterances, index, vectors[utterances.speakers[index]]),
+            lambda index: model.hear(utterances, index, shifts[utterances.speakers[index]]),
             None if is_last else lambda: Statistics.zeros(model.subspace), criteria, settings["sgmm_mmi.boost"], jobs,
         )  # fmt: skip
 

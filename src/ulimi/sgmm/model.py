@@ -12,7 +12,7 @@ from ulimi.gmm.adapt import adaptation_utterances
 from ulimi.hmm.align import is_speech, pdfs_of
 from ulimi.hmm.model import AcousticModel, Listener, ModelFile
 from ulimi.sgmm.heard import Heard, Statistics
-from ulimi.sgmm.speakers import Speaker, fit_speaker, shifts_of
+from ulimi.sgmm.speakers import Speaker, fit_speaker, own_shifts, shifts_of
 from ulimi.sgmm.subspace import Subspace
 from ulimi.sgmm.ubm import Ubm
 from ulimi.stages.jobs import Jobs
@@ -39,33 +39,32 @@ class Sgmm(AcousticModel):
     def no_speaker(self) -> Array:
         return np.zeros(self.subspace.speaker_projections.shape[2])
 
-    def hear(self, features: Features, index: int, speaker: Array, chosen: Array | None = None) -> Heard:
+    def hear(self, features: Features, index: int, shifts: Array, chosen: Array | None = None) -> Heard:
         """`chosen` is the UBM's selection for all of the features, if that is at hand."""
         frames, span = features[index], features.span(range(index, index + 1))
         own = self.ubm.select(frames, self.selected) if chosen is None else chosen[span]
-        return Heard(self.subspace, frames, own, shifts_of(self.subspace, speaker))
+        return Heard(self.subspace, frames, own, shifts)
 
     def fit_speaker(self, features: Features, alignment: Array, utterances: range, vector: Array,
                     chosen: Array | None = None) -> Speaker:  # fmt: skip
         """Improve one speaker's `vector`, on enough of their speech."""
-        statistics = Statistics.zeros(self.subspace)
+        statistics, shifts = Statistics.zeros(self.subspace), shifts_of(self.subspace, vector)
         for index in adaptation_utterances(features, utterances):
             rows = alignment[features.span(range(index, index + 1))]
             pdfs = np.where(is_speech(rows), pdfs_of(rows, self.hmms), -1)
-            self.hear(features, index, vector, chosen).accumulate_aligned(pdfs, statistics)
+            self.hear(features, index, shifts, chosen).accumulate_aligned(pdfs, statistics)
         return fit_speaker(self.subspace, statistics, vector)
 
-    def speaker_vectors(self, features: Features, jobs: Jobs) -> Mapping[str, Array]:
+    def speaker_shifts(self, features: Features, jobs: Jobs) -> Mapping[str, Array]:
         """Fitted to the alignment that the features were adapted with."""
         speakers = features.by_speaker()
-        if not len(self.no_speaker):
-            return dict.fromkeys(speakers, self.no_speaker)
         fit = partial(self.fit_speaker, features, features.aligned(), vector=self.no_speaker)
-        return dict(zip(speakers, (each.vector for each in jobs.map(fit, list(speakers.values()))), strict=True))
+        fitted = jobs.map(fit, list(speakers.values()))
+        return {name: own_shifts(self.subspace, each) for name, each in zip(speakers, fitted, strict=True)}
 
     def listen(self, features: Features, jobs: Jobs) -> Listener:
-        vectors = self.speaker_vectors(features, jobs)
-        return lambda index: self.hear(features, index, vectors[features.speakers[index]]).score_blocks()
+        shifts = self.speaker_shifts(features, jobs)
+        return lambda index: self.hear(features, index, shifts[features.speakers[index]]).score_blocks()
 
     def arrays(self) -> dict[str, Array]:
         parts = prefixed("ubm.", asdict(self.ubm)) | prefixed("subspace.", asdict(self.subspace))

@@ -12,6 +12,7 @@ from ulimi.sgmm.heard import Statistics
 from ulimi.sgmm.subspace import Subspace
 
 _PRIOR_FRAMES = 200.0  # pull a speaker's vector, and a Gaussian's projection, toward zero
+_OFFSET_FRAMES = 20.0  # pull a speaker's own offset of one Gaussian toward zero
 
 
 class Speaker(NamedTuple):
@@ -22,6 +23,12 @@ class Speaker(NamedTuple):
 
 def shifts_of(subspace: Subspace, vector: Array) -> Array:
     return np.asarray(subspace.speaker_projections @ vector, np.float32)
+
+
+def own_shifts(subspace: Subspace, speaker: Speaker) -> Array:
+    """Those of the vector, and for each Gaussian that was heard often, what the vector leaves unexplained."""
+    shifts, counts = shifts_of(subspace, speaker.vector), speaker.counts[:, None]
+    return np.asarray(shifts + (speaker.residuals - counts * shifts) / (counts + _OFFSET_FRAMES), np.float32)
 
 
 def fit_speaker(subspace: Subspace, statistics: Statistics, vector: Array, prior: float = _PRIOR_FRAMES) -> Speaker:

@@ -16,7 +16,7 @@ from ulimi.hmm.transcribed import Transcribed
 from ulimi.sgmm.estimate import split_substates, update_gaussians, update_vectors, update_weights
 from ulimi.sgmm.heard import Heard, Statistics
 from ulimi.sgmm.model import Sgmm
-from ulimi.sgmm.speakers import update_speaker_projections
+from ulimi.sgmm.speakers import shifts_of, update_speaker_projections
 from ulimi.sgmm.subspace import first_subspace
 from ulimi.sgmm.ubm import Ubm, train_ubm
 from ulimi.stages.jobs import Jobs
@@ -122,7 +122,8 @@ class _Trainer:
 
     def _hear(self, index: int) -> Heard:
         features = self.corpus.features
-        return self.model.hear(features, index, self.vectors[self.place[features.speakers[index]]], self.chosen)
+        shifts = shifts_of(self.model.subspace, self.vectors[self.place[features.speakers[index]]])
+        return self.model.hear(features, index, shifts, self.chosen)
 
     def _statistics(self) -> Statistics:
         def job(shard: range) -> list[Array]:
