@@ -97,7 +97,7 @@ sgmm:
   speaker_dimension: auto  # a quarter of the number of speakers, at most the features' dimension; 0 for none
   iterations: 20
   realign: [9, 16]
-  speakers: [5, 7, 11, 17]
+  speakers: [5, 7, 11, 17]  # their vectors and offsets are fitted
   vector_smoothing: 25.0       # frames that draw a state's vector toward its unit's
   covariance_smoothing: 1500.0 # frames of the average covariance in each
 

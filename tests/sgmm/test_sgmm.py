@@ -187,7 +187,7 @@ def test_speaker_vectors_and_their_projections_are_recovered():
         found = [gather(model, *data, vector) for data, vector in zip(spoken, vectors, strict=True)]
         likelihoods.append(sum(likelihood for likelihood, _ in found))
         speakers = [fit_speaker(model, each[1], vector, 0) for each, vector in zip(found, vectors, strict=True)]
-        model, vectors = update_speaker_projections(model, speakers, 0)
+        model, vectors = update_speaker_projections(model, speakers, 0), [each.vector for each in speakers]
     assert (np.diff(likelihoods) > -1e-4).all()
     for vector, true_vector in zip(vectors, true_vectors, strict=True):
         assert shifts_of(model, vector) == pytest.approx(shifts_of(truth, true_vector), abs=0.15)

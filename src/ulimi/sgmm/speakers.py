@@ -45,15 +45,13 @@ def fit_speaker(subspace: Subspace, statistics: Statistics, vector: Array, prior
 
 
 def update_speaker_projections(subspace: Subspace, speakers: Iterable[Speaker],
-                               prior: float = _PRIOR_FRAMES) -> tuple[Subspace, list[Array]]:  # fmt: skip
-    """Also returns the speakers' vectors."""
+                               prior: float = _PRIOR_FRAMES) -> Subspace:  # fmt: skip
     size, _, width = subspace.speaker_projections.shape
     cross, scatters = np.zeros_like(subspace.speaker_projections), np.zeros((size, width, width))
-    counts, vectors = np.zeros(size), []
+    counts = np.zeros(size)
     for vector, own, residuals in speakers:
         cross += residuals[:, :, None] * vector
         scatters += own[:, None, None] * np.outer(vector, vector)
         counts += own
-        vectors.append(vector)
     projections = np.linalg.solve(damped(scatters, counts, prior), cross.mT).mT
-    return replace(subspace, speaker_projections=np.ascontiguousarray(projections)), vectors
+    return replace(subspace, speaker_projections=np.ascontiguousarray(projections))

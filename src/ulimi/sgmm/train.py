@@ -16,7 +16,7 @@ from ulimi.hmm.transcribed import Transcribed
 from ulimi.sgmm.estimate import split_substates, update_gaussians, update_vectors, update_weights
 from ulimi.sgmm.heard import Heard, Statistics
 from ulimi.sgmm.model import Sgmm
-from ulimi.sgmm.speakers import shifts_of, update_speaker_projections
+from ulimi.sgmm.speakers import Speaker, own_shifts, update_speaker_projections
 from ulimi.sgmm.subspace import first_subspace
 from ulimi.sgmm.ubm import Ubm, train_ubm
 from ulimi.stages.jobs import Jobs
@@ -40,20 +40,22 @@ def train_sgmm(data: Path, lexicon: Path, features: Path, out: Path, settings: S
     hours, checkpoint = corpus.hours, checkpoint_path(out, "model")
     if checkpoint.exists():
         file = ModelFile.read(checkpoint)
-        model, done, vectors = Sgmm.load(file), int(file.arrays["done"]), list(file.arrays["speakers"])
+        model, done = Sgmm.load(file), int(file.arrays["done"])
+        vectors, shifts = file.arrays["vectors"], file.arrays["shifts"]
         corpus.alignment = file.arrays["alignment"]
         log.info("going on from iteration %d", done)
     else:
         model, done = _first_model(corpus, hours, settings), 0
-        vectors = [model.no_speaker] * len(corpus.speakers)
-    trainer, saved = _Trainer(corpus, model, vectors, out, settings), time.monotonic()
+        vectors = np.tile(model.no_speaker, (len(corpus.speakers), 1))
+        shifts = np.zeros((len(vectors), *model.ubm.means.shape), np.float32)
+    trainer, saved = _Trainer(corpus, model, vectors, shifts, out, settings), time.monotonic()
     substates = or_auto(settings["sgmm.substates"], round(len(model.loops) * np.clip(1.8 * hours**0.2, 1, 4)))
     remaining = range(done + 1, settings["sgmm.iterations"] + 1)
     for iteration in jobs.progress(remaining, len(remaining), "training"):
         trainer.iterate(iteration, substates)
         if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-            state = {"done": np.array(iteration), "alignment": corpus.alignment, "speakers": np.array(trainer.vectors)}
-            trainer.model.save(checkpoint, **state)
+            state = {"alignment": corpus.alignment, "vectors": vectors, "shifts": shifts}
+            trainer.model.save(checkpoint, done=np.array(iteration), **state)
             saved = time.monotonic()
     model = replace(trainer.model, pause=pause_probability(corpus.alignment))
     model.save(out / MODEL)
@@ -87,8 +89,11 @@ def _ubm(corpus: Transcribed, size: int) -> Ubm:
 
 
 class _Trainer:
-    def __init__(self, corpus: Transcribed, model: Sgmm, vectors: list[Array], out: Path, settings: Settings) -> None:
-        self.corpus, self.model, self.vectors, self.settings = corpus, model, vectors, settings
+    def __init__(
+        self, corpus: Transcribed, model: Sgmm, vectors: Array, shifts: Array, out: Path, settings: Settings
+    ) -> None:
+        """Each speaker's `vectors` and `shifts` are updated in place."""
+        self.corpus, self.model, self.vectors, self.shifts, self.settings = corpus, model, vectors, shifts, settings
         self.place = {speaker: place for place, speaker in enumerate(corpus.speakers)}
         self.pdfs, _ = corpus.pdfs_and_loops(model.tying)
         self.chosen = scratch_array(out, (len(corpus.frames), model.selected), np.int16)
@@ -105,7 +110,7 @@ class _Trainer:
             corpus.realign(self.model.hmms, lambda index: self._hear(index).scores, settings)
             self.pdfs, loops = corpus.pdfs_and_loops(self.model.tying)
             self.model = replace(self.model, loops=loops)
-        if iteration in settings["sgmm.speakers"] and len(self.model.no_speaker):
+        if iteration in settings["sgmm.speakers"]:
             self._adapt()
         statistics, subspace = self._statistics(), self.model.subspace
         if iteration % 2:
@@ -122,8 +127,7 @@ class _Trainer:
 
     def _hear(self, index: int) -> Heard:
         features = self.corpus.features
-        shifts = shifts_of(self.model.subspace, self.vectors[self.place[features.speakers[index]]])
-        return self.model.hear(features, index, shifts, self.chosen)
+        return self.model.hear(features, index, self.shifts[self.place[features.speakers[index]]], self.chosen)
 
     def _statistics(self) -> Statistics:
         def job(shard: range) -> list[Array]:
@@ -137,10 +141,13 @@ class _Trainer:
         return Statistics(*parts)
 
     def _adapt(self) -> None:
-        corpus, model = self.corpus, self.model
-        speakers = corpus.jobs.map(
-            lambda own: model.fit_speaker(corpus.features, corpus.alignment, *own, chosen=self.chosen),
-            list(zip(corpus.speakers.values(), self.vectors, strict=True)),
-        )
-        subspace, self.vectors = update_speaker_projections(model.subspace, speakers)
-        self.model = replace(model, subspace=subspace)
+        corpus, model, utterances = self.corpus, self.model, list(self.corpus.speakers.values())
+
+        def fit(place: int) -> Speaker:
+            vector = self.vectors[place]
+            speaker = model.fit_speaker(corpus.features, corpus.alignment, utterances[place], vector, self.chosen)
+            self.vectors[place], self.shifts[place] = speaker.vector, own_shifts(model.subspace, speaker)
+            return speaker
+
+        speakers = corpus.jobs.map(fit, range(len(utterances)))
+        self.model = replace(model, subspace=update_speaker_projections(model.subspace, speakers))
