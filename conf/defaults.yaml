@@ -120,6 +120,20 @@ dnn_smbr:
   iterations: 3
   learning_rate: 0.00005
 
+lfmmi:
+  leaves: auto
+  layers: 10
+  width: auto
+  epochs: auto
+  dropout: 0.25
+  noise: 0.2           # as for dnn; 0 also turns off SpecAugment and the changes to the spectrum
+  learning_rate: 0.006
+
+encoder:
+  model: openai/whisper-small  # a Hugging Face name or a folder: Whisper, or the wav2vec2 family
+  layer: auto          # counted from 1; auto chooses on dev
+  dimension: 256       # principal components of that layer
+
 decode:
   beam: 11.0
   max_active: 1200     # phones alive at one frame

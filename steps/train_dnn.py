@@ -2,7 +2,7 @@
 """Train a hybrid DNN on speaker-adapted features."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.dnn_steps import train_dnn
+from ulimi.neural.steps import train_dnn
 
 STEP = Step(train_dnn, inputs=("features",), settings=("dnn", "neural"))
 

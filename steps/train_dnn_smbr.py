@@ -2,7 +2,7 @@
 """Train a hybrid DNN further by sMBR."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.dnn_steps import train_dnn_smbr
+from ulimi.neural.steps import train_dnn_smbr
 
 STEP = Step(
     train_dnn_smbr,

@@ -69,6 +69,24 @@ def utterances(*lengths, alignment=None):
     return Features(names, names, np.cumsum([0, *lengths]), frames, 0.01, alignment)
 
 
+def tiny_encoder(folder, kind):
+    """A folder with three layers of random weights."""
+    transformers = pytest.importorskip("transformers", reason="needs transformers, from the pretrained extra")
+    transformers.set_seed(0)
+    if kind == "whisper":
+        config = transformers.WhisperConfig(d_model=24, encoder_layers=3, decoder_layers=1, encoder_ffn_dim=32,
+                                            encoder_attention_heads=2, decoder_ffn_dim=8)  # fmt: skip
+        extractor = transformers.WhisperFeatureExtractor()
+    else:
+        config = transformers.Wav2Vec2Config(hidden_size=32, num_hidden_layers=3, num_attention_heads=2,
+                                             intermediate_size=32, conv_dim=[8] * 7,
+                                             do_stable_layer_norm=True)  # fmt: skip
+        extractor = transformers.Wav2Vec2FeatureExtractor()
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    extractor.save_pretrained(folder)
+    return folder
+
+
 def interrupted_after(count):
     """A progress display that ends the run, as Ctrl-C would, once it has let `count` items through."""
     left = iter(range(count))

@@ -7,7 +7,7 @@ cd "$ULIMI_ROOT"
 . utils/env.sh
 
 use_environment test
-if [ -n "${ULIMI_INSTALLER:-}" ]; then bash "$ULIMI_INSTALLER" neural || echo "no torch; the tests that need it will skip"; fi
+if [ -n "${ULIMI_INSTALLER:-}" ]; then bash "$ULIMI_INSTALLER" neural,pretrained || echo "no torch; the tests that need it will skip"; fi
 PATH=$(dirname "$ULIMI_PYTHON"):$PATH
 ruff check .
 ruff format --check .

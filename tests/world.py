@@ -21,8 +21,6 @@ from ulimi.lm.automaton import compile_automaton
 from ulimi.lm.trie import Trie
 from ulimi.sequence.denominator import Denominators, denominator_of, save_denominators
 
-ONE_FRAME = ((0, 1), (0, EXIT), (1, 1), (1, EXIT))
-LF_MMI = Topology(ONE_FRAME, ONE_FRAME)
 BLANK_AFTER = ((0, 0), (0, 1), (1, 1), (1, EXIT))
 CTC = Topology((*BLANK_AFTER, (0, EXIT)), ((0, 0), (0, EXIT)), repeated=BLANK_AFTER)
 WIDE = SearchOptions(beam=1000, max_active=4000, lattice_beam=6, lm_weight=2, penalty=0.3)

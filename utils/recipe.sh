@@ -13,7 +13,7 @@ stage() { declare_to_runner stage "$@"; }   # NUMBER NAME SUMMARY
 system() { declare_to_runner system "$@"; } # the same, for a stage that --systems can name
 usual() { declare_to_runner usual "$@"; }   # SYSTEM...: those that run without --systems
 gain() { declare_to_runner gain "$1"; }     # SYSTEM: report how far this stage's system improves on that one
-step() { declare_to_runner step "$@"; }     # SCRIPT INPUT... OUTPUT: folders under WORK, or the word CORPUS
+step() { declare_to_runner step "$@"; }     # SCRIPT INPUT... OUTPUT: folders under WORK, the word CORPUS, or - for none
 corpus() { declare_to_runner corpus "$1"; } # the default for --corpus, relative to the recipe
 closing() { declare_to_runner closing "$@"; } # lines to print after the table
 
@@ -54,15 +54,12 @@ rescore() {
   score "$1+rescore"
 }
 
-# SYSTEM: decode with words and with subwords, rescore both, and combine them.
+# SYSTEM [FEATURES]: decode with words and with subwords, rescore both, and combine them.
 # With --lexicon or --lm, only the first of these is done unless settings ask for more.
 decode_in_full() {
-  step steps/learn_habits.py data/valid lang/train lang/decode "exp/$1/model" lang/learned
-  decode "$1" lang/learned
-  step steps/make_subwords.py lang/pronouncer lang/lm lang/subword
-  step steps/decode_subwords.py "exp/$1/model" lang/subword data/features "exp/$1+subword/lattices"
+  decode "$1" lang/learned "${2:-}"
+  step steps/decode_subwords.py "exp/$1/model" lang/subword "${2:-data/features}" "exp/$1+subword/lattices"
   score "$1+subword"
-  step steps/train_neural_lm.py lang/subword lang/neural
   rescore "$1" lang/lm
   rescore "$1+subword" lang/subword
   step steps/combine_systems.py data/valid lang/decode lang/lm "exp/$1"{,+subword}+rescore/{lattices,scores} "exp/$1+mbr/scores"
@@ -77,6 +74,9 @@ gmm_ladder() {
   train_gmm 70 lda_mllt "triphones on spliced frames with LDA and MLLT" tri
   decode lda_mllt
   train_gmm 80 sat "speaker-adaptive training with fMLLR; subwords and the second pass" lda_mllt
+  step steps/learn_habits.py data/valid lang/train lang/decode exp/sat/model lang/learned
+  step steps/make_subwords.py lang/pronouncer lang/lm lang/subword
+  step steps/train_neural_lm.py lang/subword lang/neural
   decode_in_full sat
 }
 
@@ -110,4 +110,21 @@ alffa_systems() {
   decode_adapted dnn
   system 130 dnn_smbr "sMBR on dnn" && gain dnn
   train_on_lattices dnn_smbr exp/dnn/model
+}
+
+# NAME ENCODER: train a TDNN-F on spectra, adapted features and that encoder's (- for none), and decode it in full.
+train_lfmmi() {
+  step steps/make_network_features.py data/valid data/fmllr_train "$2" "exp/$1/train_features"
+  step steps/make_network_features.py data/valid data/fmllr_scored "$2" "exp/$1/scored_features"
+  step steps/train_lfmmi.py "exp/$1/train_features" data/fmllr_train "exp/$1/model"
+  decode_in_full "$1" "exp/$1/scored_features"
+}
+
+# Stages 140 and 150.
+lfmmi_systems() {
+  system 140 lfmmi "a TDNN-F, by lattice-free MMI" && gain sat
+  train_lfmmi lfmmi -
+  system 150 lfmmi+encoder "the same, with the features of a frozen pretrained encoder" && gain sat
+  step steps/choose_layer.py data/valid data/fmllr_{train,scored} exp/lfmmi+encoder/layer
+  train_lfmmi lfmmi+encoder exp/lfmmi+encoder/layer
 }

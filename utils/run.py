@@ -31,7 +31,7 @@ def main() -> None:
     if arguments.list:
         for (kind, number, name, summary), _ in recipe.stages:
             is_usual = kind == "stage" or not recipe.usual or name in recipe.usual
-            print(f"{number:>3}  {name:<10}{summary}{'' if is_usual else ' (on request)'}")
+            print(f"{number:>3}  {name:<15}{summary}{'' if is_usual else ' (on request)'}")
         return
     corpus = arguments.corpus or recipe.corpus
     if corpus is None:

@@ -11,6 +11,7 @@ step local/prepare_alffa.py CORPUS data/imported
 prepare_resources
 gmm_ladder
 alffa_systems
+lfmmi_systems
 usual mono tri lda_mllt sat
 
 closing "The transcripts are cut into morphs, so WER here is a morph error rate, as in the published tables."

@@ -10,4 +10,5 @@ step local/prepare_custom.py CORPUS data/imported
 prepare_resources
 gmm_ladder
 alffa_systems
+lfmmi_systems
 usual mono tri lda_mllt sat

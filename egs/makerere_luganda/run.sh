@@ -11,4 +11,5 @@ step local/prepare_makerere.py CORPUS data/imported
 prepare_resources
 gmm_ladder
 alffa_systems
+lfmmi_systems
 usual mono tri lda_mllt sat

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import sentence_cost
-from world import CTC, LF_MMI, WIDE, World, path_cost
+from world import CTC, WIDE, World, path_cost
 
 from ulimi.decode.decoder import Decoder
 from ulimi.decode.lattice import lattice_files, load_lattices, save_lattices
+from ulimi.hmm.topology import ONE_FRAME
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -19,7 +20,7 @@ from ulimi.decode.lattice import lattice_files, load_lattices, save_lattices
         (14, {"order": 1}),
         (14, {"order": 5}),
         (14, {"subwords": True}),
-        (4, {"topology": LF_MMI}),
+        (4, {"topology": ONE_FRAME}),
         (4, {"topology": CTC}),
     ],
 )
@@ -34,7 +35,7 @@ def test_the_best_path_is_the_best_of_all_sentences(seed, frames, options):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("options", [{}, {"subwords": True}, {"topology": LF_MMI}, {"topology": CTC}])
+@pytest.mark.parametrize("options", [{}, {"subwords": True}, {"topology": ONE_FRAME}, {"topology": CTC}])
 def test_any_path_of_a_longer_lattice_has_exact_costs_and_times(seed, options):
     world = World(seed, **options)
     scores = world.scores(120)

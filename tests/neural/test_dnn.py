@@ -67,7 +67,7 @@ def test_an_rbm_learns_the_patterns_that_it_is_shown(tmp_path):
     torch.manual_seed(0)
     rbm, every = Rbm(torch.nn.Linear(6, 8), False), torch.tensor(list(itertools.product([0.0, 1], repeat=6)))
     patterns = [0b111000, 0b000111]
-    training = loop.Training(400, 0.3, momentum=0.5, clip=np.inf)
+    training = loop.Training(400, 0.3, optimiser="sgd", momentum=0.5, clip=np.inf)
     loop.fit(rbm, lambda _: rbm(every[patterns * 8]), None, training, tmp_path, Jobs())
     assert (-rbm.free_energy(every, rbm.layer(every))).softmax(0)[patterns].sum() > 0.8
 

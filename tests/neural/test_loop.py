@@ -29,7 +29,7 @@ def test_the_held_out_schedule_undoes_halves_and_ends_even_if_interrupted(tmp_pa
             seen.append(model.weight.item())
             return next(figures)
 
-        training = loop.Training(20, 1.0, 1, held_out=True, momentum=0, clip=math.inf)
+        training = loop.Training(20, 1.0, 1, held_out=True, optimiser="sgd", clip=math.inf)
         return loop.fit(model, lambda _: -model.weight.sum(), validate, training, tmp_path, jobs), model.weight.item()
 
     if stop < 100:
@@ -41,7 +41,7 @@ def test_the_held_out_schedule_undoes_halves_and_ends_even_if_interrupted(tmp_pa
 
 @pytest.mark.parametrize("poison", [lambda x: x * math.nan, lambda x: x + math.inf, lambda x: (x - x).sqrt()])
 def test_a_batch_that_is_not_finite_is_skipped(tmp_path, caplog, poison):
-    model, training = number(), loop.Training(5, 1.0, held_out=True, momentum=0, clip=math.inf)
+    model, training = number(), loop.Training(5, 1.0, held_out=True, optimiser="sgd", clip=math.inf)
     loop.fit(
         model, lambda step: (poison if step == 2 else torch.neg)(model.weight.sum()), None, training, tmp_path, Jobs()
     )

@@ -10,14 +10,6 @@ import pytest
 from helpers import DEMO, ROOT, ULIMI, ulimi, wers
 
 
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    work = tmp_path_factory.mktemp("demo") / "work folder"
-    environment = {**os.environ, "ULIMI_PYTHON": sys.executable, "LC_ALL": "C"}
-    command = ["./run.sh", "--work", work, "--nj", "2"]
-    return work, subprocess.run(command, cwd=DEMO, env=environment, capture_output=True, text=True, check=True).stdout
-
-
 @pytest.fixture
 def work(finished, tmp_path):
     return shutil.copytree(finished[0], tmp_path / "copy")
@@ -126,7 +118,7 @@ def test_mistakes_get_a_message(tmp_path, arguments, message):
 def test_list_names_the_stages(tmp_path):
     names = [line.split()[1] for line in ulimi("run", "custom", "--list", cwd=tmp_path).splitlines()]
     assert names[:9] == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
-    assert names[9:] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr"]
+    assert names[9:] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi", "lfmmi+encoder"]
     assert not list(tmp_path.iterdir())
 
 

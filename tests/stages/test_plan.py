@@ -13,7 +13,7 @@ LADDER = ["mono", "tri", "lda_mllt", "sat"]
     [
         ([], None, None, LADDER),
         ([], 60, 75, LADDER[:3]),
-        ([], None, 999, [*LADDER, "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr"]),
+        ([], None, 999, [*LADDER, "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi", "lfmmi+encoder"]),
         ([], None, 100, [*LADDER, "mmi", "sgmm"]),
         ([], 100, None, [*LADDER, "sgmm"]),
         (["dnn_smbr"], None, None, ["dnn", "dnn_smbr"]),

@@ -53,6 +53,8 @@ def settings_from(arguments: argparse.Namespace, *configs: Path) -> dict[str, An
     settings["lm.text"] = [_existing(name) for name in [*settings["lm.text"], *arguments.text]]
     for key in ("lexicon.file", "lexicon.seed", "lm.file", "rescore.lm"):
         settings[key] = settings[key] and _existing(settings[key])
+    if os.path.isdir(settings["encoder.model"]):
+        settings["encoder.model"] = os.path.abspath(settings["encoder.model"])
     settings["lexicon.lang"] = settings["lexicon.lang"] and str(find_pack(settings["lexicon.lang"]))
     if settings["lm.file"] and settings["lm.text"]:
         raise UlimiError("a model given with --lm is used as it is, so --text would do nothing; give one of them")

@@ -24,7 +24,7 @@ class Recipe:
 
     def plan(self, corpus: Path, work: Path, settings: Settings) -> Plan:
         stages = []
-        left_out: set[Path] = set()
+        left_out = {work / "-"}
         for (kind, number, name, summary), steps in self.stages:
             tasks = []
             for script, *names in steps:

@@ -79,7 +79,7 @@ def make_features(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None
         _extract(sorted(usable, key=lambda each: (each.speaker, each.id)), out, split, jobs)
         features = load_features(out, split, writable=True)
         for utterances in features.by_speaker().values():
-            _normalise(features.frames[features.span(utterances)], settings["features.normalise_variance"])
+            normalise(features.frames[features.span(utterances)], settings["features.normalise_variance"])
 
 
 def _extract(utterances: list[Utterance], out: Path, split: str, jobs: Jobs) -> None:
@@ -93,7 +93,7 @@ def _extract(utterances: list[Utterance], out: Path, split: str, jobs: Jobs) -> 
     write_features(out, split, ids, speakers, matrices, FRAME_SHIFT)
 
 
-def _normalise(frames: Array, variance: bool) -> None:
+def normalise(frames: Array, variance: bool) -> None:
     frames -= frames.mean(0, dtype=np.float64).astype(np.float32)
     if variance:
         blocks = (frames[start : start + _BLOCK] for start in range(0, len(frames), _BLOCK))

@@ -13,7 +13,7 @@ from ulimi.arrays import Array
 from ulimi.corpus.features import Features
 from ulimi.errors import UlimiError
 from ulimi.hmm.hmm_set import HmmSet, build_hmm_set
-from ulimi.hmm.topology import THREE_STATE
+from ulimi.hmm.topology import TOPOLOGIES
 from ulimi.hmm.tree import LEAF, Tree
 from ulimi.stages.jobs import Jobs
 from ulimi.store import load_arrays, prefixed, save_arrays
@@ -28,10 +28,11 @@ class Tying:
 
     units: list[str]
     tree: Tree
+    topology: str = "three_state"
 
     @cached_property
     def hmms(self) -> HmmSet:
-        return build_hmm_set(THREE_STATE, self.tree)
+        return build_hmm_set(TOPOLOGIES[self.topology], self.tree)
 
     @cached_property
     def unit_of_pdf(self) -> Array:
@@ -43,6 +44,7 @@ class Tying:
 class AcousticModel(ABC):
     family: ClassVar[str]
     lm_scale: ClassVar[float] = 1.0  # the LM weight that suits the family's scores, as a share of a GMM's
+    subsampling: ClassVar[int] = 1  # frames of features for each frame of scores
 
     tying: Tying
     _: KW_ONLY
@@ -71,7 +73,12 @@ class AcousticModel(ABC):
             raise UlimiError(f"the model takes {self.inputs} features a frame, not {given}; give it the kind it knows")
 
     def save(self, path: Path, **extra: Array) -> None:
-        header = {"family": self.family, "units": self.tying.units, "pause": self.pause}
+        header = {
+            "family": self.family,
+            "units": self.tying.units,
+            "topology": self.tying.topology,
+            "pause": self.pause,
+        }
         tree = prefixed("tree.", self.tying.tree._asdict())
         save_arrays(path, header, {"loops": self.loops, **tree, **self.arrays(), **extra})
 
@@ -96,5 +103,5 @@ class ModelFile(NamedTuple):
         """Those of `AcousticModel`."""
         if self.family != family:
             raise UlimiError(f"{self.path}: this step needs a model of the family {family}, not {self.family}")
-        tying = Tying(self.header["units"], Tree(**self.group("tree.")))
+        tying = Tying(self.header["units"], Tree(**self.group("tree.")), self.header["topology"])
         return {"tying": tying, "loops": self.arrays["loops"], "pause": self.header["pause"]}

@@ -34,3 +34,9 @@ _LEFT_TO_RIGHT = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, EXIT))
 
 # Silence may go back, because a pause holds breaths and clicks in no fixed order.
 THREE_STATE = Topology(speech=_LEFT_TO_RIGHT, silence=(*_LEFT_TO_RIGHT, (1, 0), (2, 0), (2, 1)))
+
+# For networks that score every third frame: one frame of the first state, and any number of the second.
+_AT_LEAST_ONE = ((0, 1), (0, EXIT), (1, 1), (1, EXIT))
+ONE_FRAME = Topology(speech=_AT_LEAST_ONE, silence=_AT_LEAST_ONE)
+
+TOPOLOGIES = {"three_state": THREE_STATE, "one_frame": ONE_FRAME}

@@ -93,7 +93,7 @@ def train(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     if is_paper:
         pretrain(network, lambda step: network.windows(data, batches[step]), epoch, bfloat16, out, jobs)
         training = Training(or_auto(settings["dnn.epochs"], _PAPER_EPOCHS) * epoch, _PAPER_RATE * size, epoch,
-                            held_out=True, momentum=0, clip=math.inf, bfloat16=bfloat16)  # fmt: skip
+                            held_out=True, optimiser="sgd", clip=math.inf, bfloat16=bfloat16)  # fmt: skip
     else:
         epochs = or_auto(settings["dnn.epochs"], int(np.clip(round(12 / hours**0.3), 4, 20)))
         training = Training(epochs * epoch, settings["dnn.learning_rate"], epoch, weight_decay=0.05, bfloat16=bfloat16)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from ulimi.arrays import Array
 from ulimi.errors import UlimiError
 from ulimi.neural.device import arrays_of, tensors_of, use_all_cores
+from ulimi.neural.muon import Muon
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.output import CHECKPOINT_SECONDS, checkpoint_path
 from ulimi.store import load_arrays, prefixed, save_arrays
@@ -35,14 +37,18 @@ class Training:
     validate_every: int = 0
     warmup: float = 0.05
     held_out: bool = False
-    momentum: float | None = None  # of SGD; without it, AdamW
+    keeps_last: bool = False  # whatever the validations say
+    optimiser: Literal["adamw", "muon", "sgd"] = "adamw"
+    momentum: float = 0.0  # of SGD
     weight_decay: float = 0.0
     clip: float = 1.0
     bfloat16: bool = False
     name: str = "training"  # of its checkpoint and its progress
 
-    def optimiser(self, model: nn.Module) -> torch.optim.Optimizer:
-        if self.momentum is None:
+    def new_optimiser(self, model: nn.Module) -> torch.optim.Optimizer:
+        if self.optimiser == "muon":
+            return Muon(model.parameters(), self.weight_decay)
+        if self.optimiser == "adamw":
             return torch.optim.AdamW(model.parameters(), weight_decay=self.weight_decay, fused=True)
         return torch.optim.SGD(model.parameters(), momentum=self.momentum, weight_decay=self.weight_decay)
 
@@ -103,7 +109,7 @@ def fit(model: nn.Module, loss: Callable[[int], Tensor], validate: Callable[[], 
 
 class _Run:
     def __init__(self, model: nn.Module, training: Training) -> None:
-        self.model, self.training, self.optimiser = model.train(), training, training.optimiser(model)
+        self.model, self.training, self.optimiser = model.train(), training, training.new_optimiser(model)
         self.progress, self.parameters = _Progress(), list(model.parameters())
         self.precision = torch.autocast(self.parameters[0].device.type, torch.bfloat16, training.bfloat16)
         self.best: dict[str, Array] = {}
@@ -130,7 +136,7 @@ class _Run:
         log.debug("step %d of %d: held out %.4f", now.done, self.training.steps, figure)
         if self.training.held_out and not now.has_ended:
             now.judge(figure)
-        if figure < now.least:
+        if figure < now.least or (self.training.keeps_last and math.isfinite(figure)):
             now.least, self.best = figure, arrays_of(model.state_dict())
         elif self.training.held_out and self.best:
             model.load_state_dict(tensors_of(self.best))

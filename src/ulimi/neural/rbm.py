@@ -53,6 +53,6 @@ def pretrain(network: Network, windows: Callable[[int], Tensor], steps: int, bfl
         if depth:
             rbm.visible_bias.data = torch.cat([visible(step) for step in range(4)]).mean(0).logit(1e-3)
         rate, count = (_BERNOULLI_RATE, steps) if depth else (_GAUSSIAN_RATE, 2 * steps)
-        training = Training(count, rate, momentum=_MOMENTUM, weight_decay=_DECAY, clip=math.inf, bfloat16=bfloat16,
-                            name=f"RBM {depth + 1}")  # fmt: skip
+        training = Training(count, rate, optimiser="sgd", momentum=_MOMENTUM, weight_decay=_DECAY, clip=math.inf,
+                            bfloat16=bfloat16, name=f"RBM {depth + 1}")  # fmt: skip
         fit(rbm, lambda step, rbm=rbm: rbm(visible(step)), None, training, out, jobs)  # type: ignore[misc]

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ulimi.arrays import Array
+from ulimi.audio.mfcc import FRAME_SHIFT
 from ulimi.corpus.manifest import read_split
 from ulimi.decode.collapse import collapse
 from ulimi.decode.lattice import NONE, Lattice, lattice_files, load_lattices, save_lattices
@@ -80,7 +81,9 @@ def _add_habits(lattice: Lattice, habits: Habits, pause_costs: Array, duration_w
     """All arcs out of a node have one phone, so a token's arc knows whether silence follows it."""
     arcs, is_pause = lattice.arcs, np.zeros(len(lattice.frames), np.int64)
     is_pause[arcs["source"]] = arcs["phone"] == SILENCE
-    frames = lattice.frames[arcs["target"]] - lattice.frames[arcs["source"]]
+    frames = (lattice.frames[arcs["target"]] - lattice.frames[arcs["source"]]) * round(
+        lattice.frame_shift / FRAME_SHIFT
+    )
     pauses = pause_costs[arcs["token"], is_pause[arcs["target"]]] * (arcs["token"] != NONE)
     arcs["pronunciation"] += pauses + duration_weight * habits.duration_costs(arcs["phone"], frames)
 

@@ -45,14 +45,16 @@ def decode(model_folder: Path, lexicon: Path, lm: Path, features: Path, out: Pat
             listener = model.listen(utterances, jobs, adaptation.transforms)
         else:
             listener = model.listen(utterances, jobs)
-        write = partial(_write_lattices, decoders, listener, utterances, out, split)
+        write = partial(
+            _write_lattices, decoders, listener, utterances, model.subsampling * utterances.frame_shift, out, split
+        )
         list(jobs.map(write, list(enumerate(utterances.shards(SHARD_FRAMES))), f"decoding {split}"))
 
 
-def _write_lattices(decoders: Decoders, listener: Listener, features: Features, out: Path, split: str,
-                    shard: tuple[int, range]) -> None:  # fmt: skip
+def _write_lattices(decoders: Decoders, listener: Listener, features: Features, frame_shift: float, out: Path,
+                    split: str, shard: tuple[int, range]) -> None:  # fmt: skip
     number, utterances = shard
-    lattices = {features.ids[index]: decoders.decode(listener(index), features.frame_shift) for index in utterances}
+    lattices = {features.ids[index]: decoders.decode(listener(index), frame_shift) for index in utterances}
     save_lattices(out, split, number, lattices)
 
 

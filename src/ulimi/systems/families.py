@@ -20,4 +20,9 @@ def load_model(path: Path) -> AcousticModel:
         from ulimi.neural.dnn import Dnn
 
         return Dnn.load(file)
+    if file.family == "lfmmi":
+        require_torch()
+        from ulimi.neural.tdnnf import LfMmi
+
+        return LfMmi.load(file)
     raise UlimiError(f"{path} is not an acoustic model")

@@ -1,4 +1,4 @@
-"""The DNN's steps. torch is imported only when one runs."""
+"""The steps that train acoustic networks. torch is imported only when one runs."""
 
 from pathlib import Path
 
@@ -20,3 +20,10 @@ def train_dnn_smbr(features: Path, previous: Path, denominators: Path, out: Path
     from ulimi.neural.smbr import train
 
     train(features, previous, denominators, out, settings, jobs)
+
+
+def train_lfmmi(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    require_torch()
+    from ulimi.neural.lfmmi import train
+
+    train(features, previous, out, settings, jobs)

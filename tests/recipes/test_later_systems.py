@@ -1,17 +1,17 @@
-"""MMI, the SGMM and the DNN, small, on the demo's synthetic speech."""
+"""The systems after sat, small, on the demo's synthetic speech."""
 
 import json
 import shutil
 
 import numpy as np
 import pytest
-from helpers import interrupted_after, ulimi, wers
+from helpers import interrupted_after, tiny_encoder, ulimi, wers
 from threadpoolctl import threadpool_limits
 
 from ulimi.errors import UlimiError
 from ulimi.gmm.mmi import train_mmi
 from ulimi.hmm.model import ModelFile
-from ulimi.neural.dnn_steps import train_dnn, train_dnn_smbr
+from ulimi.neural.steps import train_dnn, train_dnn_smbr
 from ulimi.sgmm import train as sgmm
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import load_settings
@@ -22,14 +22,14 @@ pytest.importorskip("torch", reason="needs torch, from the neural extra")
 from ulimi.neural import loop
 
 BASELINES = {"mmi": "sat", "sgmm": "sat", "sgmm_mmi": "sgmm", "dnn": "sat", "dnn_smbr": "dnn"}
-SMALL = ["subword.enabled=false", "mmi.iterations=2", "sgmm.iterations=8", "sgmm.realign=6", "sgmm.gaussians=24",
+SMALL = ["mmi.iterations=2", "sgmm.iterations=8", "sgmm.realign=6", "sgmm.gaussians=24",
          "sgmm_mmi.iterations=2", "dnn.epochs=4", "dnn.width=128", "dnn.layers=2", "dnn_smbr.iterations=2"]  # fmt: skip
 ADAPTED = "data/fmllr_train"
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("work")
+def work(finished, tmp_path_factory):
+    folder = shutil.copytree(finished[0], tmp_path_factory.mktemp("later") / "work")
     output = ulimi("run", "--work", folder, "--systems", ",".join(BASELINES), *(f"--set={each}" for each in SMALL))
     (folder / "printed").write_text(output)
     return folder
@@ -91,6 +91,16 @@ def test_the_papers_training_recognises_too(work, tmp_path):
     ulimi("run", "--work", copy, "--systems", "dnn", *(f"--set={each}" for each in paper))
     assert ModelFile.read(copy / "exp/dnn/model/model.npz").arrays["sigmoid"]
     assert wers(copy)["dnn", "test"]["value"] < 20
+
+
+@pytest.mark.parametrize("system", ["lfmmi", "lfmmi+encoder"])
+def test_lfmmi_recognises(work, tmp_path, system):
+    more = ["lfmmi.epochs=3", "lfmmi.width=96", "lfmmi.layers=3", "encoder.dimension=16"]
+    if "encoder" in system:
+        more.append(f"encoder.model={tiny_encoder(tmp_path / 'encoder', 'whisper')}")
+    copy = shutil.copytree(work, tmp_path / "copy")
+    ulimi("run", "--work", copy, "--systems", system, *(f"--set={each}" for each in [*SMALL, *more]))
+    assert max(wers(copy)[system + pass_, "test"]["value"] for pass_ in ("", "+subword", "+mbr")) < 20
 
 
 def test_the_wrong_folder_gets_a_message(work, tmp_path):

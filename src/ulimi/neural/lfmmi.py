@@ -1,0 +1,121 @@
+"""Training the TDNN-F by lattice-free MMI, on stretches of speech whose phones a GMM has placed."""
+
+import logging
+import math
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ulimi.arrays import Array, row_of_each
+from ulimi.corpus.features import load_features
+from ulimi.errors import UlimiError
+from ulimi.gmm.model import Model
+from ulimi.hmm.forward_backward import LANES
+from ulimi.hmm.model import MODEL, ModelFile, Tying
+from ulimi.hmm.phone_lm import phone_net
+from ulimi.hmm.tree_building import TreeStatistics, add_moments, build_tree
+from ulimi.hmm.units import POSITIONS, SILENCE
+from ulimi.neural.augment import hide_moments, vary_channels, vary_spectra
+from ulimi.neural.cross_entropy import hold_out
+from ulimi.neural.device import choose_device, wants_bfloat16
+from ulimi.neural.lfmmi_loss import Denominator, lfmmi
+from ulimi.neural.loop import Training, fit
+from ulimi.neural.network_features import SPECTRUM
+from ulimi.neural.stream import Stream, stream_of
+from ulimi.neural.tdnnf import SUBSAMPLING, LfMmi, Tdnnf
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.settings import Settings, or_auto
+
+_STRETCHES, _OUTPUTS = LANES // 2, 100  # a batch. The loss takes each stretch as two sequences, to fill its lanes
+_INPUTS = SUBSAMPLING * _OUTPUTS
+_SPEED = 0.12  # a stretch is played up to this much faster or slower
+_EPOCHS = 36  # for an hour of speech; an encoder's features get half as many
+_HELPER_WEIGHT, _OUTPUT_DECAY = 0.1, 2.5e-5
+_HELD_OUT, _VALIDATIONS = 50, 12  # one utterance in this many
+
+log = logging.getLogger(__name__)
+
+
+class _Teacher:
+    def __init__(self, stream: Stream, tying: Tying, network: Tdnnf, denominator: Denominator | None = None) -> None:
+        self.stream, self.network = stream, network
+        self.pdfs = tying.hmms.pdfs[tying.hmms.find(stream.lefts, stream.phones, SILENCE)].astype(np.int64)
+        self.denominator = denominator or Denominator(*phone_net(stream.phones, self.pdfs))
+        self.per_epoch = math.ceil(len(stream.frames) / (_STRETCHES * _INPUTS))
+
+    def places(self, step: int, speed: float) -> Array:
+        """[frames, stretches]. Each epoch cuts the stream at other places, and takes the stretches in another order."""
+        epoch, place = divmod(step, self.per_epoch)
+        random, count = np.random.default_rng(epoch), self.per_epoch * _STRETCHES
+        shares = ((random.permutation(count) + random.random()) / count)[place * _STRETCHES :][:_STRETCHES]
+        speeds = 1 + speed * np.random.default_rng([epoch, place]).uniform(-1, 1, _STRETCHES)
+        return shares * np.maximum(len(self.stream.frames) - _INPUTS * speeds, 0) + np.arange(_INPUTS)[:, None] * speeds
+
+    def objectives(self, places: Array, noise: float = 0.0, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
+        """For each output frame, the LF-MMI objective and the terms that regularise it."""
+        frames = torch.from_numpy(self.stream.read(places)).to(self.network.entry.weight.device)
+        if noise:
+            spectra, others = frames[..., :SPECTRUM], frames[..., SPECTRUM:]
+            frames = hide_moments(torch.cat([vary_spectra(spectra), vary_channels(others, noise)], 2))
+        hidden = torch.cat(self.network(frames, dropout).chunk(2), 1)
+        phones, allowed = self.stream.supervision(np.hstack(np.split(places[SUBSAMPLING // 2 :: SUBSAMPLING], 2)))
+        scores = self.network.output(hidden).float()
+        objective, posteriors = lfmmi(scores, self.pdfs.T[:, phones], allowed, self.denominator)
+        helper = (self.network.helper(hidden).float().log_softmax(2) * posteriors).sum()
+        count = _STRETCHES * _OUTPUTS
+        return objective / count, (_HELPER_WEIGHT * helper - _OUTPUT_DECAY * scores.square().sum()) / count
+
+
+def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    data, gmm = load_features(features, "train"), Model.load(ModelFile.read(previous / MODEL))
+    units, adapted = gmm.tying.units, slice(SPECTRUM, SPECTRUM + gmm.inputs)
+    if data.frames.shape[1] < adapted.stop:
+        raise UlimiError(f"{features} has no spectra; make-network-features adds them")
+    stream, held_out = (stream_of(data, utterances) for utterances in hold_out(data, _HELD_OUT))
+    hours, device = len(stream.frames) * data.frame_shift / 3600, choose_device(settings["neural.device"])
+    leaves = or_auto(settings["lfmmi.leaves"], 2 * len(units) + round(250 * hours**0.5))
+    tying = _tie(stream, adapted, units, leaves, settings["train.leaf_frames"])
+    width = or_auto(settings["lfmmi.width"], 64 * int(np.clip(round(5 * hours**0.25), 3, 24)))
+    bottleneck = 16 * max(width // 6 // 16, 2)
+    torch.manual_seed(0)
+    network = Tdnnf(data.frames.shape[1], width, bottleneck, settings["lfmmi.layers"], tying.tree.pdfs)
+    teacher = _Teacher(stream, tying, network.to(device))
+    examiner = _Teacher(held_out, tying, network, teacher.denominator)
+    epochs = (_EPOCHS if data.frames.shape[1] == adapted.stop else _EPOCHS / 2) / hours**0.4
+    steps = teacher.per_epoch * or_auto(settings["lfmmi.epochs"], int(np.clip(round(epochs), 6, 80)))
+
+    def loss(step: int) -> Tensor:
+        dropout = settings["lfmmi.dropout"] * min(1, 5 * step / steps, 3 * (1 - step / steps))
+        objective, others = teacher.objectives(teacher.places(step, _SPEED), settings["lfmmi.noise"], dropout)
+        return -(objective + others)
+
+    def validate() -> float:
+        batches = (examiner.places(step, 0) for step in range(examiner.per_epoch))
+        return -sum(float(examiner.objectives(places)[0]) for places in batches) / examiner.per_epoch
+
+    bfloat16 = wants_bfloat16(settings["neural.precision"], device)
+    # The held-out objective punishes confidence, so it is only logged: it need not follow WER.
+    training = Training(steps, settings["lfmmi.learning_rate"], math.ceil(steps / _VALIDATIONS), optimiser="muon",
+                        weight_decay=0.1, bfloat16=bfloat16, keeps_last=True)  # fmt: skip
+    least = fit(network, loss, validate, training, out, jobs)
+    loops = np.full(tying.tree.pdfs, 0.5)  # every path then has the same transition cost
+    LfMmi(tying, network, loops=loops, pause=gmm.pause).save(out / MODEL)
+    weights = sum(each.numel() for each in network.parameters())
+    log.info("%d states, %d weights; held-out objective %.3f", tying.tree.pdfs, weights, -least)
+
+
+def _tie(stream: Stream, columns: slice, units: list[str], leaves: int, leaf_frames: int) -> Tying:
+    """A tree that asks about the left neighbour alone. A phone's first state has its first few frames."""
+    kinds, kind = np.unique(np.column_stack([stream.lefts, stream.phones]), axis=0, return_inverse=True)
+    owner, dimension = row_of_each(stream.starts), columns.stop - columns.start
+    rows = 2 * kind[owner] + (np.arange(len(owner)) - stream.starts[owner] >= SUBSAMPLING)
+    moments = np.zeros((2 * len(kinds), 1 + 2 * dimension))
+    for start in range(0, len(rows), 100_000):
+        frames = stream.features.frames[stream.frames[start : start + 100_000], columns]
+        add_moments(frames, rows[start : start + 100_000], moments)
+    (left, phone), state = kinds.repeat(2, axis=0).T, np.arange(len(moments)) % 2
+    contexts = np.column_stack([left, np.full_like(left, SILENCE), phone % POSITIONS, state])
+    tree = build_tree(TreeStatistics(phone // POSITIONS, contexts, moments), len(units), 2, leaves, leaf_frames)
+    return Tying(units, tree, "one_frame")

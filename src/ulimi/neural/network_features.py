@@ -1,0 +1,39 @@
+"""What a network hears: a log mel spectrum, which augmentation can reshape, beside the speaker-adapted features."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ulimi.arrays import Array
+from ulimi.audio.mfcc import log_mel
+from ulimi.audio.reader import resample
+from ulimi.corpus.features import Features, load_features, normalise, write_features
+from ulimi.corpus.manifest import SPLITS, Utterance, read_split
+from ulimi.neural.encoder_layer import projected_layer
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.settings import Settings
+
+SPECTRUM = 40  # mel bins, which are the first columns
+
+
+def make_network_features(data: Path, adapted: Path, encoder: Path | None, out: Path, settings: Settings,
+                          jobs: Jobs) -> None:  # fmt: skip
+    """For those sets that `adapted` has. An encoder's features come last."""
+    more = [projected_layer(encoder, settings)] if encoder else []
+
+    def extract(others: Features, audio: Mapping[str, Utterance], index: int) -> Array:
+        key, frames = others.ids[index], others[index]
+        samples = resample(*audio[key].samples())
+        return np.hstack([log_mel(samples, SPECTRUM, key), frames, *(each(samples, len(frames)) for each in more)])
+
+    for split in (split for split in SPLITS if (adapted / f"{split}.json").exists()):
+        others, audio = load_features(adapted, split), {each.id: each for each in read_split(data, split)}
+        matrices = jobs.map(partial(extract, others, audio), range(len(others.ids)), f"features of {split}")
+        write_features(out, split, others.ids, others.speakers, matrices, others.frame_shift, others.aligned())
+        features = load_features(out, split, writable=True)
+        for utterances in features.by_speaker().values():
+            frames = features.frames[features.span(utterances)]
+            for columns in (frames[:, :SPECTRUM], frames[:, SPECTRUM + others.frames.shape[1] :]):
+                normalise(columns, variance=True)
