@@ -23,7 +23,8 @@ def train(folder, jobs):
 
 
 def test_training_beats_unigrams_and_an_interrupted_run_ends_the_same(tmp_path, monkeypatch):
-    weights, perplexity = train(tmp_path, Jobs())
+    (tmp_path / "whole").mkdir()
+    weights, perplexity = train(tmp_path / "whole", Jobs())
     counts = number(LETTERS).counts()[END:]
     assert perplexity < 0.7 * np.exp(-(counts * np.log(counts / counts.sum())).sum() / counts.sum())
 

@@ -79,7 +79,7 @@ def fit(model: nn.Module, loss: Callable[[int], Tensor], validate: Callable[[], 
     """Train `model`. If there is `validate`, leave it with the weights for which that was least, and return the figure.
 
     `loss` must depend on the step alone. Each step is seeded by its number, so a run that goes on from the checkpoint
-    in `out` ends as an unbroken one does.
+    in `out` ends as an unbroken one does. The last checkpoint stays, so a step of several trainings redoes none.
     """
     use_all_cores()
     run, checkpoint = _Run(model, training), checkpoint_path(out, training.name)
