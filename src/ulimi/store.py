@@ -58,6 +58,11 @@ def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {prefix + name: array for name, array in arrays.items()}
 
 
+def unprefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Those whose names start with `prefix`, by the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
 def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     with _reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         arrays = dict(archive)

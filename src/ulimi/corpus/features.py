@@ -32,7 +32,10 @@ class Features:
     alignment: Array | None = None  # of adapted features: to the transcripts in train, and to a first pass elsewhere
 
     def __getitem__(self, index: int) -> Array:
-        return self.frames[self.span(range(index, index + 1))]
+        return self.frames[self.span_of(index)]
+
+    def span_of(self, index: int) -> slice:
+        return self.span(range(index, index + 1))
 
     def span(self, utterances: range) -> slice:
         return slice(self.offsets[utterances.start], self.offsets[utterances.stop])

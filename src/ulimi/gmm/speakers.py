@@ -76,7 +76,7 @@ class Adaptation:
     def save(self, out: Path, split: str) -> None:
         rows = np.full((len(self.cepstra.frames), 4), UNALIGNED, np.int16)
         for index, aligned in self.rows.items():
-            rows[self.cepstra.span(range(index, index + 1))] = aligned
+            rows[self.cepstra.span_of(index)] = aligned
         arrays = {"rows": rows, "transforms": np.array(list(self.transforms.values()))}
         save_arrays(out / f"speakers_{split}.npz", {}, arrays)
 

@@ -16,7 +16,7 @@ from ulimi.hmm.hmm_set import HmmSet, build_hmm_set
 from ulimi.hmm.topology import TOPOLOGIES
 from ulimi.hmm.tree import LEAF, Tree
 from ulimi.stages.jobs import Jobs
-from ulimi.store import load_arrays, prefixed, save_arrays
+from ulimi.store import load_arrays, prefixed, save_arrays, unprefixed
 
 MODEL = "model.npz"
 Listener = Callable[[int], Iterable[Array]]  # an utterance's log likelihoods [frames, pdfs], in blocks
@@ -97,7 +97,7 @@ class ModelFile(NamedTuple):
         return self.header.get("family")
 
     def group(self, prefix: str) -> dict[str, Any]:
-        return {name.removeprefix(prefix): each for name, each in self.arrays.items() if name.startswith(prefix)}
+        return unprefixed(prefix, self.arrays)
 
     def shared_fields(self, family: str) -> dict[str, Any]:
         """Those of `AcousticModel`."""

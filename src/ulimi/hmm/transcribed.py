@@ -54,7 +54,7 @@ class Transcribed:
         return float(is_speech(self.alignment).sum() * self.features.frame_shift / 3600)
 
     def span(self, utterance: int) -> slice:
-        return self.features.span(range(utterance, utterance + 1))
+        return self.features.span_of(utterance)
 
     def each(self, job: Callable[[int], None], shards: Sequence[range] | None = None) -> None:
         """Run `job` on every utterance."""

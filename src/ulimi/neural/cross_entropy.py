@@ -34,7 +34,7 @@ class Batches:
     """Frames in a new random order each epoch. Only the share `silence` of those that are not speech is taken."""
 
     def __init__(self, features: Features, utterances: Array, size: int, silence: float = 1.0) -> None:
-        self._features, self._utterances, self._size, self._silence = features, utterances, size, silence
+        self._features, self._size, self._silence = features, size, silence
         rounds = math.ceil(np.diff(features.offsets)[utterances].sum() / _SHUFFLED)
         self._groups = [utterances[start::rounds] for start in range(rounds)]
         self._order = lru_cache(1)(self._shuffle)

@@ -8,6 +8,7 @@ from torch import Tensor
 from ulimi.arrays import Array
 from ulimi.errors import UlimiError
 from ulimi.stages.jobs import usable_cores
+from ulimi.store import unprefixed
 
 _MOST_THREADS = 8
 
@@ -48,4 +49,4 @@ def arrays_of(tensors: Mapping[str, Tensor], prefix: str = "") -> dict[str, Arra
 
 
 def tensors_of(arrays: Mapping[str, Array], prefix: str = "") -> dict[str, Tensor]:
-    return {name.removeprefix(prefix): torch.tensor(each) for name, each in arrays.items() if name.startswith(prefix)}
+    return {name: torch.tensor(each) for name, each in unprefixed(prefix, arrays).items()}

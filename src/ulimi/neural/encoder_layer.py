@@ -69,7 +69,7 @@ def _sample(encoder: "Encoder", data: Path, folder: Path, split: str, jobs: Jobs
     chosen = aligned[:: 1 + np.diff(features.offsets)[aligned].clip(max=_LONGEST).sum() // _FRAMES[split]].tolist()
 
     def job(index: int) -> list[Array]:
-        rows = features.aligned()[features.span(range(index, index + 1))][:_LONGEST:2]
+        rows = features.aligned()[features.span_of(index)][:_LONGEST:2]
         at = np.flatnonzero(is_speech(rows))
         layers = encoder.layers(resample(*audio[features.ids[index]].samples())[: _LONGEST * SHIFT])
         return [rows[at, 1] // POSITIONS, *(states[at].astype(np.float16) for states in layers)]

@@ -17,7 +17,7 @@ from ulimi.neural.device import arrays_of, tensors_of, use_all_cores
 from ulimi.neural.muon import Muon
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.output import CHECKPOINT_SECONDS, checkpoint_path
-from ulimi.store import load_arrays, prefixed, save_arrays
+from ulimi.store import load_arrays, prefixed, save_arrays, unprefixed
 
 _START_HALVING, _STOP = 0.01, 0.001  # relative gains of the held-out figure
 
@@ -149,7 +149,7 @@ class _Run:
 
     def load(self, path: Path) -> None:
         header, arrays = load_arrays(path)
-        self.progress, self.best = _Progress(**header), arrays_of(tensors_of(arrays, "best."))
+        self.progress, self.best = _Progress(**header), unprefixed("best.", arrays)
         self.model.load_state_dict(tensors_of(arrays, "model."))
         fresh = self.optimiser.state_dict()
         states = {number: tensors_of(arrays, f"optimiser.{number}.") for number in fresh["param_groups"][0]["params"]}

@@ -32,8 +32,9 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for weights in (each for each in group["params"] if each.grad is not None):
-            momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
-            momentum.lerp_(weights.grad, 1 - _MOMENTUM)
+            if not self.state[weights]:
+                self.state[weights]["momentum"] = torch.zeros_like(weights)
+            momentum = self.state[weights]["momentum"].lerp_(weights.grad, 1 - _MOMENTUM)
             step = orthogonalised(weights.grad.lerp(momentum, _MOMENTUM).reshape(-1, weights.shape[-1]))
             weights.mul_(1 - group["lr"] * group["weight_decay"])
             weights.sub_(step.reshape(weights.shape), alpha=group["lr"] * _SIZE * max(step.shape) ** 0.5)

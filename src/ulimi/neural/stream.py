@@ -52,7 +52,7 @@ def stream_of(features: Features, utterances: Array) -> Stream:
     """Most long silences are shortened, since they teach little."""
     parts = []
     for index in utterances.tolist():
-        span = features.span(range(index, index + 1))
+        span = features.span_of(index)
         rows = features.aligned()[span]
         margin = _MARGINS[index % len(_MARGINS)]
         is_near = np.convolve(is_speech(rows), np.ones(2 * margin + 1))[margin:-margin] > 0

@@ -41,7 +41,7 @@ class Sgmm(AcousticModel):
 
     def hear(self, features: Features, index: int, shifts: Array, chosen: Array | None = None) -> Heard:
         """`chosen` is the UBM's selection for all of the features, if that is at hand."""
-        frames, span = features[index], features.span(range(index, index + 1))
+        frames, span = features[index], features.span_of(index)
         own = self.ubm.select(frames, self.selected) if chosen is None else chosen[span]
         return Heard(self.subspace, frames, own, shifts)
 
@@ -50,7 +50,7 @@ class Sgmm(AcousticModel):
         """Improve one speaker's `vector`, on enough of their speech."""
         statistics, shifts = Statistics.zeros(self.subspace), shifts_of(self.subspace, vector)
         for index in adaptation_utterances(features, utterances):
-            rows = alignment[features.span(range(index, index + 1))]
+            rows = alignment[features.span_of(index)]
             pdfs = np.where(is_speech(rows), pdfs_of(rows, self.hmms), -1)
             self.hear(features, index, shifts, chosen).accumulate_aligned(pdfs, statistics)
         return fit_speaker(self.subspace, statistics, vector)

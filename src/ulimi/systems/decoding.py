@@ -21,9 +21,10 @@ SHARD_FRAMES = 4000
 
 
 def search_options(model: AcousticModel, settings: Settings, section: str = "decode") -> SearchOptions:
-    own = {key.removeprefix(f"{section}."): value for key, value in settings.items()}
-    weight = own["lm_weight"] * model.lm_scale
-    return SearchOptions(own["beam"], own["max_active"], own["lattice_beam"], weight, own.get("penalty", 0.0))
+    names = ("beam", "max_active", "lattice_beam", "lm_weight")
+    beam, max_active, lattice_beam, weight = (settings[f"{section}.{name}"] for name in names)
+    penalty = settings.get(f"{section}.penalty", 0.0)
+    return SearchOptions(beam, max_active, lattice_beam, weight * model.lm_scale, penalty)
 
 
 def decode(model_folder: Path, lexicon: Path, lm: Path, features: Path, out: Path, settings: Settings,
