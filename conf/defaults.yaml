@@ -134,6 +134,44 @@ encoder:
   layer: auto          # counted from 1; auto chooses on dev
   dimension: 256       # principal components of that layer
 
+alphabet:
+  file: ""             # Coqui's alphabet.txt; training utterances with other characters are left out
+
+scorer:
+  order: 5             # of the n-gram that ctc and wav2vec2 are decoded with, as in Nakatumba-Nabende et al. (2024)
+
+ctc:
+  init: ""             # a ctc model of any language to start from, such as WORK/exp/ctc/model; it sets the size
+  layers: 10
+  width: auto
+  epochs: auto
+  batch: auto          # utterances in an update, on average; auto is 48 s of them
+  dropout: 0.15
+  learning_rate: 0.006
+
+wav2vec2:
+  model: facebook/wav2vec2-xls-r-300m  # a Hugging Face name or a folder
+  layers: auto         # all; fewer keeps only the lowest, which is quicker
+  epochs: auto
+  batch: auto
+  dropout: 0.1
+  masking: 0.1         # the share of frames that are hidden
+  learning_rate: 0.0003
+
+multilingual:
+  corpora: []          # work folders of other runs, whose training speech is pooled with this one's
+
+self_training:
+  audio: ""            # a folder of recordings with no transcripts
+  share: 0.5           # of their speech, the surest, is kept
+
+k2:                    # for ctc+hlg
+  python: ""           # an interpreter that has k2, if ours does not
+  device: cpu
+  beam: 14.0
+  lattice_beam: 6.0
+  max_active: 5000
+
 decode:
   beam: 11.0
   max_active: 1200     # phones alive at one frame
@@ -163,6 +201,8 @@ rescore:
 neural:
   device: best         # or cpu, cuda, cuda:1
   precision: best      # bfloat16 where the device computes in it; or float32, or bfloat16
+  processes: 1         # that train an acoustic model together, each on its own GPU; more make each update larger
+  k2: false            # compute the LF-MMI and CTC losses with k2
 
 neural_lm:
   enabled: auto

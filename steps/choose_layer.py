@@ -3,9 +3,14 @@
 
 from ulimi.cli.step import Step, run_step
 from ulimi.neural.encoder_layer import choose_layer
+from ulimi.neural.needs import lacks
 
 STEP = Step(
-    choose_layer, inputs=("data", "train", "scored"), settings=("encoder", "neural.device"), files=("encoder.model",)
+    choose_layer,
+    inputs=("data", "train", "scored"),
+    settings=("encoder", "neural.device"),
+    files=("encoder.model",),
+    hindrance=lambda settings: lacks("transformers", "pretrained", 4),
 )
 
 if __name__ == "__main__":

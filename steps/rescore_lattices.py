@@ -8,7 +8,7 @@ from ulimi.stages.settings import is_enabled
 STEP = Step(
     rescore_lattices,
     inputs=("data", "lm_folder", "habits", "neural_lm", "lattices", "scores"),
-    optional=("neural_lm",),
+    optional=("habits", "neural_lm"),
     settings=("rescore", "data.encoding"),
     files=("rescore.lm",),
     wanted=lambda settings: is_enabled(settings, "rescore"),

@@ -2,9 +2,9 @@
 """Train a hybrid DNN on speaker-adapted features."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.steps import train_dnn
+from ulimi.neural.steps import with_torch
 
-STEP = Step(train_dnn, inputs=("features",), settings=("dnn", "neural"))
+STEP = Step(with_torch("cross_entropy"), inputs=("features", "previous"), settings=("dnn", "neural"), trains=True)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

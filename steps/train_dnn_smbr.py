@@ -2,12 +2,13 @@
 """Train a hybrid DNN further by sMBR."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.steps import train_dnn_smbr
+from ulimi.neural.steps import with_torch
 
 STEP = Step(
-    train_dnn_smbr,
+    with_torch("smbr"),
     inputs=("features", "previous", "denominators"),
     settings=("dnn_smbr", "neural", "denominator.lm_weight"),
+    trains=True,
 )
 
 if __name__ == "__main__":

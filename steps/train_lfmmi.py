@@ -2,9 +2,16 @@
 """Train a TDNN-F by lattice-free MMI."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.steps import train_lfmmi
+from ulimi.neural.needs import lacks
+from ulimi.neural.steps import with_torch
 
-STEP = Step(train_lfmmi, inputs=("features", "previous"), settings=("lfmmi", "neural", "train.leaf_frames"))
+STEP = Step(
+    with_torch("lfmmi"),
+    inputs=("features", "previous"),
+    settings=("lfmmi", "neural", "train.leaf_frames"),
+    hindrance=lambda settings: lacks("torch", "neural", 2),
+    trains=True,
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

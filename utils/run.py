@@ -28,10 +28,12 @@ def main() -> None:
     arguments = parser.parse_args()
 
     recipe = read_recipe(arguments.recipe)
+    settings = settings_from(arguments, recipe.folder / "conf.yaml")
     if arguments.list:
-        for (kind, number, name, summary), _ in recipe.stages:
-            is_usual = kind == "stage" or not recipe.usual or name in recipe.usual
-            print(f"{number:>3}  {name:<15}{summary}{'' if is_usual else ' (on request)'}")
+        plan = recipe.plan(Path(), Path(), settings)
+        usual = {stage.name for stage, _ in plan.select([], None, None)}
+        for stage in plan.stages:
+            print(f"{stage.number:>3}  {stage.name:<23}{stage.summary}{'' if stage.name in usual else ' (on request)'}")
         return
     corpus = arguments.corpus or recipe.corpus
     if corpus is None:
@@ -41,13 +43,13 @@ def main() -> None:
         raise UlimiError(f"--corpus {corpus}: there is no such folder")
     if corpus.resolve().is_relative_to(work):
         raise UlimiError("the corpus is only read, so it cannot be the work folder or lie in it; give another --work")
-    plan = recipe.plan(corpus.resolve(), work, settings_from(arguments, recipe.folder / "conf.yaml"))
+    plan = recipe.plan(corpus.resolve(), work, settings)
     runner = Runner(plan, work, arguments.stage, arguments.stop_stage, arguments.systems.replace(",", " ").split())
     if arguments.dry_run:
-        runner.dry_run()
+        runner.dry_run(arguments.nj)
     else:
         runner.run(jobs_from(arguments))
-        print(f"\nThe figures are in {work / 'results.json'}", *recipe.closing, sep="\n")
+        print(f"\nThe figures are in {work / 'results.json'}", *runner.notes, *recipe.closing, sep="\n")
 
 
 if __name__ == "__main__":

@@ -9,9 +9,8 @@ stage 0 data "import the clips, transcripts and lexicon"
 step local/prepare_alffa.py CORPUS data/imported
 
 prepare_resources
-gmm_ladder
-alffa_systems
-lfmmi_systems
-usual mono tri lda_mllt sat
+all_systems
+usual sgmm sgmm_mmi # as in the published table
+best_that_fits
 
 closing "The transcripts are cut into morphs, so WER here is a morph error rate, as in the published tables."

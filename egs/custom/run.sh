@@ -8,7 +8,5 @@ stage 0 data "import train, dev and test"
 step local/prepare_custom.py CORPUS data/imported
 
 prepare_resources
-gmm_ladder
-alffa_systems
-lfmmi_systems
-usual mono tri lda_mllt sat
+all_systems
+best_that_fits

@@ -8,10 +8,7 @@ stage 0 data "import the synthetic Swahili corpus"
 step local/prepare_custom.py CORPUS data/imported
 
 prepare_resources
-gmm_ladder
-alffa_systems
-lfmmi_systems
-usual mono tri lda_mllt sat
+all_systems
 
 closing "" \
   "The demo's speech is synthetic (espeak-ng), so these figures say nothing about real Swahili." \

@@ -9,7 +9,5 @@ stage 0 data "import the clips, the sentence table and four texts"
 step local/prepare_makerere.py CORPUS data/imported
 
 prepare_resources
-gmm_ladder
-alffa_systems
-lfmmi_systems
-usual mono tri lda_mllt sat
+all_systems
+best_that_fits

@@ -69,18 +69,29 @@ def read_audio(
         wanted = file.frames - first if seconds is None else min(round(seconds * rate), file.frames - first)
         if first:
             file.seek(first)
-        samples = file.read(min(wanted, MAX_SECONDS * rate + 1), "float32", always_2d=True)
+        samples = _finite(file.read(min(wanted, MAX_SECONDS * rate + 1), "float32", always_2d=True))
     if len(samples) > MAX_SECONDS * rate:
         raise UnusableAudio(f"the utterance is longer than {MAX_SECONDS} s; cut it into segments")
     if not len(samples):
         raise UnusableAudio("the audio holds no samples")
-    if not np.isfinite(samples).all():
-        raise UnusableAudio("the audio holds values that are not numbers")
     if channel is not None and not 0 <= channel < samples.shape[1]:
         raise UnusableAudio(f"the audio has no channel {channel}")
     if channel is None and samples.shape[1] > 1:
         return samples.mean(1), rate
     return np.ascontiguousarray(samples[:, channel or 0]), rate
+
+
+def read_blocks(path: str, seconds: int) -> Iterator[tuple[Array, int]]:
+    """A recording of any length, mixed, that many seconds at a time."""
+    with _opened(path) as file:
+        while len(samples := file.read(seconds * file.samplerate, "float32", always_2d=True)):
+            yield _finite(samples).mean(1), file.samplerate
+
+
+def _finite(samples: Array) -> Array:
+    if not np.isfinite(samples).all():
+        raise UnusableAudio("the audio holds values that are not numbers")
+    return samples
 
 
 def resample(samples: Array, rate: int) -> Array:

@@ -59,12 +59,17 @@ def progress(items: Iterable[Any], total: int, label: str) -> Iterable[Any]:
 
 
 def _plain_progress(items: Iterable[Any], total: int, label: str) -> Iterator[Any]:
-    last = time.monotonic()
+    start = last = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            log.info("%s: %d of %d", label, done, total)
             last = time.monotonic()
+            log.info("%s: %d of %d, about %s left", label, done, total, roughly((last - start) * (total / done - 1)))
+
+
+def roughly(seconds: float) -> str:
+    size, unit = (3600, "h") if seconds > 7200 else (60, "min") if seconds > 90 else (1, "s")
+    return f"{seconds / size:.0f} {unit}"
 
 
 @contextmanager

@@ -51,10 +51,14 @@ def settings_from(arguments: argparse.Namespace, *configs: Path) -> dict[str, An
         if getattr(arguments, name) is not None:
             settings[key] = getattr(arguments, name)
     settings["lm.text"] = [_existing(name) for name in [*settings["lm.text"], *arguments.text]]
-    for key in ("lexicon.file", "lexicon.seed", "lm.file", "rescore.lm"):
+    for key in ("lexicon.file", "lexicon.seed", "lm.file", "rescore.lm", "alphabet.file"):
         settings[key] = settings[key] and _existing(settings[key])
-    if os.path.isdir(settings["encoder.model"]):
-        settings["encoder.model"] = os.path.abspath(settings["encoder.model"])
+    for key in ("ctc.init", "self_training.audio"):
+        settings[key] = settings[key] and _existing_folder(settings[key])
+    for key in ("encoder.model", "wav2vec2.model", "k2.python"):  # or names, of a model or a command
+        if os.path.exists(settings[key]):
+            settings[key] = os.path.abspath(settings[key])
+    settings["multilingual.corpora"] = list(map(_validated, settings["multilingual.corpora"]))
     settings["lexicon.lang"] = settings["lexicon.lang"] and str(find_pack(settings["lexicon.lang"]))
     if settings["lm.file"] and settings["lm.text"]:
         raise UlimiError("a model given with --lm is used as it is, so --text would do nothing; give one of them")
@@ -65,3 +69,17 @@ def _existing(name: str) -> str:
     if not os.path.isfile(name):
         raise UlimiError(f"{name}: there is no such file")
     return os.path.abspath(name)
+
+
+def _existing_folder(name: str) -> str:
+    if not os.path.isdir(name):
+        raise UlimiError(f"{name}: there is no such folder")
+    return os.path.abspath(name)
+
+
+def _validated(name: str) -> str:
+    """A work folder's data/valid, or that folder itself."""
+    for folder in (Path(name, "data/valid"), Path(name)):
+        if (folder / "corpus.json").is_file():
+            return os.path.abspath(folder)
+    raise UlimiError(f"multilingual.corpora: {name} is not the work folder of a run that has passed the validate stage")

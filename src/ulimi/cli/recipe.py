@@ -21,6 +21,7 @@ class Recipe:
     closing: list[str] = field(default_factory=list)
     usual: list[str] = field(default_factory=list)  # the systems that run unasked; if none is named, all
     baselines: dict[str, str] = field(default_factory=dict)
+    choices: list[list[str]] = field(default_factory=list)
 
     def plan(self, corpus: Path, work: Path, settings: Settings) -> Plan:
         stages = []
@@ -29,15 +30,16 @@ class Recipe:
             tasks = []
             for script, *names in steps:
                 step = runpy.run_path(str(project_root() / script))["STEP"]
-                *inputs, out = (corpus if path == "CORPUS" else work / path for path in names)
+                *inputs, out = (corpus if path == "CORPUS" else work / path.removeprefix("!") for path in names)
                 lacking = {name for name, path in zip(step.inputs, inputs, strict=True) if path in left_out}
-                if lacking <= set(step.optional) and step.wanted(settings):
+                spare = {name for name, path in zip(step.inputs, names, strict=False) if not path.startswith("!")}
+                if lacking <= spare & set(step.optional) and step.wanted(settings):
                     present = tuple(None if path in left_out else path for path in inputs)
                     tasks.append(Task(Path(script).stem, step, present, out, settings))
                 else:
                     left_out.add(out)
             stages.append(Stage(int(number), name, summary, kind == "system", tasks))
-        return Plan(stages, self.usual, self.baselines)
+        return Plan(stages, self.usual, self.baselines, self.choices)
 
 
 def read_recipe(name: str) -> Recipe:
@@ -62,6 +64,8 @@ def read_recipe(name: str) -> Recipe:
             recipe.closing += fields
         elif kind == "usual":
             recipe.usual += fields
+        elif kind == "first_fitting":
+            recipe.choices.append(fields)
         elif kind == "gain":
             recipe.baselines[recipe.stages[-1][0][2]] = fields[0]
         else:

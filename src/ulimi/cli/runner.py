@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ulimi.cli.console import roughly
 from ulimi.cli.step import run_task
-from ulimi.errors import UlimiError
+from ulimi.corpus.manifest import SPLITS, hours_of, read_split
+from ulimi.errors import UlimiError, Unavailable
 from ulimi.report.results import format_results, gather_results
 from ulimi.scoring.referee import SCORES
 from ulimi.stages.digest import Digests
 from ulimi.stages.jobs import Jobs
+from ulimi.stages.machine import gpu_gigabytes
 from ulimi.stages.plan import RESULTS, Plan, Stage, holding
 from ulimi.stages.step import Task
+from ulimi.systems.forecast import Load, seconds_for
+
+_VALID, _LONG = "data/valid", 120  # seconds
 
 
 class Runner:
@@ -28,26 +34,65 @@ class Runner:
         self.earlier = [(stage, task) for stage, task in before if stage.is_system or plan.is_usual(stage)]
         self.chosen[:0] = [each for each in before if each not in self.earlier]
         self.settled: set[Path] = set()  # outputs that this run has made, or found current
+        unasked = {} if systems else plan.fitting()
+        self.spare = {name: unasked[name] for name in unasked if plan.stage(name) is not self.forced}
+        self.notes = [
+            f"{stage} is left out: {stage.hindrance}."
+            for stage in (plan.stage(name) for names in plan.choices for name in names)
+            if not (systems or last) and stage.hindrance and stage is not self.forced
+        ]
+        self.has_forecast = False
 
-    def dry_run(self) -> None:
+    def dry_run(self, nj: int) -> None:
         self._check_earlier()
         stale = self.plan.stale(self.digests, self.forced)
         for stage, task in self.chosen:
             print(
                 f"{self._title(stage, task)}: " + (f"would run ({stale[task.out]})" if task.out in stale else "current")
             )
+        self._forecast(nj, is_dry=True)
 
     def run(self, jobs: Jobs) -> None:
         """However the run ends, results.json then holds the systems that are current, and no others."""
         with holding(self.work):
             self._check_earlier()
             try:
-                for stage, task in self.chosen:
-                    self._run(stage, task, jobs)
-                    self.settled.add(task.out)
+                while waiting := [each for each in self.chosen if each[1].out not in self.settled]:
+                    self._forecast(jobs.nj)
+                    stage, task = waiting[0]
+                    try:
+                        self._run(stage, task, jobs)
+                        self.settled.add(task.out)
+                    except Unavailable as error:
+                        self._give_up(stage, error)
             finally:
                 print(f"\n{self._table()}")
                 self.digests.save()
+
+    def _give_up(self, stage: Stage, error: Unavailable) -> None:
+        """A system that nobody asked for by name gives way to the recipe's next choice."""
+        if stage.name not in self.spare:
+            raise error
+        others = self.spare.pop(stage.name)
+        print(f"warning: {error}\nThe run goes on {f'with {others[0]}' if others else 'without it'}.")
+        self.chosen = [each for each in self.chosen if each[0] is not stage]
+        if others:
+            self.spare[others[0]], self.has_forecast = others[1:], False
+            self.chosen += [each for each in self.plan.select(others[:1], None, None) if each not in self.chosen]
+
+    def _forecast(self, nj: int, is_dry: bool = False) -> None:
+        """Say once how long the long stages will take, as soon as the amount of speech is known."""
+        data = self.work / _VALID
+        if self.has_forecast or not (data in self.settled or (is_dry and data.exists())):
+            return
+        self.has_forecast, stale = True, self.plan.stale(self.digests, self.forced, self.settled)
+        hours = {split: hours_of(read_split(data, split)) for split in SPLITS}
+        load = Load(hours["train"], hours["dev"] + hours["test"])
+        for stage in self.plan.stages:
+            tasks = [task for owner, task in self.chosen if owner is stage and task.out in stale]
+            if (seconds := seconds_for(tasks, load, nj)) >= _LONG:
+                aside = ", or less on the GPU" if any(task.step.trains for task in tasks) and gpu_gigabytes() else ""
+                print(f"Expect about {roughly(seconds)} for {stage}{aside}.")
 
     def _run(self, stage: Stage, task: Task, jobs: Jobs) -> None:
         reason = "--stage asks for it" if stage is self.forced else task.why_stale(self.digests)
@@ -58,7 +103,8 @@ class Runner:
             try:
                 print(f"  done in {run_task(task, log_file, jobs, self.digests):.1f} s")
             except UlimiError as error:
-                raise UlimiError(f"{error}\n{stage} failed; its log is {log_file}") from error
+                kind = Unavailable if isinstance(error, Unavailable) else UlimiError
+                raise kind(f"{error}\n{stage} failed; its log is {log_file}") from error
 
     def _title(self, stage: Stage, task: Task) -> str:
         return f"{stage} {task.out.relative_to(self.work)}"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ulimi.corpus.importing import audio_under, located, write_import
+from ulimi.corpus.importing import audio_under, clip_in, located, write_import
 from ulimi.corpus.kaldi import read_data_folder
 from ulimi.corpus.manifest import SPLITS, Utterance, read_manifests
 from ulimi.corpus.table import read_spreadsheet
@@ -49,9 +49,6 @@ def _only(paths: list[Path]) -> Path | None:
 
 
 def _beside_transcript(audio: Path, folder: Path, encoding: str) -> Utterance:
-    """The folder that holds a clip is its speaker."""
-    relative = audio.relative_to(folder).with_suffix("")
     transcript = next(filter(Path.is_file, map(audio.with_suffix, (".txt", ".TXT", ".lab"))), None)
     text = " ".join(line for _, line in read_lines(transcript, encoding)) if transcript else None
-    speaker = relative.parent if relative.parent.name else relative
-    return Utterance(relative.as_posix(), speaker.as_posix(), text, str(audio.absolute()))
+    return clip_in(folder, audio, text)

@@ -1,14 +1,15 @@
 """A corpus's features, memory-mapped. The first are cepstra, normalised for each speaker."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
 from ulimi.arrays import Array, offsets_of
-from ulimi.audio.mfcc import FRAME_SHIFT, mfcc
+from ulimi.audio.mfcc import FRAME_SHIFT, log_mel, mfcc
 from ulimi.audio.reader import resample
 from ulimi.corpus.manifest import SPLITS, Utterance, read_split
 from ulimi.errors import UlimiError
@@ -76,24 +77,38 @@ def write_features(folder: Path, split: str, ids: list[str], speakers: list[str]
     save_json(folder / f"{split}.json", {**index, "ids": ids, "speakers": speakers})
 
 
+def in_order(utterances: Iterable[Utterance]) -> list[Utterance]:
+    """Those with usable audio, as `Features` has them."""
+    return sorted((each for each in utterances if "unusable" not in each.custom), key=attrgetter("speaker", "id"))
+
+
 def make_features(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     for split in SPLITS:
-        usable = [utterance for utterance in read_split(data, split) if "unusable" not in utterance.custom]
-        _extract(sorted(usable, key=lambda each: (each.speaker, each.id)), out, split, jobs)
-        features = load_features(out, split, writable=True)
-        for utterances in features.by_speaker().values():
-            normalise(features.frames[features.span(utterances)], settings["features.normalise_variance"])
+        _extract(in_order(read_split(data, split)), mfcc, settings["features.normalise_variance"], out, split, jobs)
 
 
-def _extract(utterances: list[Utterance], out: Path, split: str, jobs: Jobs) -> None:
+def scratch_spectra(utterances: Sequence[Utterance], bins: int, folder: Path, jobs: Jobs) -> Features:
+    """Normalised log mel spectra, in a file with no name in `folder`."""
+    spectra = _extract(utterances, lambda samples, key: log_mel(samples, bins, key), True, folder, "spectra", jobs)
+    for path in folder.glob("spectra.*"):
+        path.unlink()
+    return spectra
+
+
+def _extract(utterances: Sequence[Utterance], analyse: Callable[[Array, str], Array], variance: bool, out: Path,
+             split: str, jobs: Jobs) -> Features:  # fmt: skip
     def extract(shard: range) -> list[Array]:
         chosen = (utterances[index] for index in shard)
-        return [mfcc(resample(*each.samples()), each.id) for each in chosen]
+        return [analyse(resample(*each.samples()), each.id) for each in chosen]
 
     shards = shards_of((utterance.seconds for utterance in utterances), _SHARD_SECONDS)
     matrices = (matrix for part in jobs.map(extract, shards, f"features of {split}") for matrix in part)
     ids, speakers = [each.id for each in utterances], [each.speaker for each in utterances]
     write_features(out, split, ids, speakers, matrices, FRAME_SHIFT)
+    features = load_features(out, split, writable=True)
+    for own in features.by_speaker().values():
+        normalise(features.frames[features.span(own)], variance)
+    return features
 
 
 def normalise(frames: Array, variance: bool) -> None:

@@ -39,6 +39,18 @@ def _printable(name: str) -> str:
     return name.encode("utf-8", "backslashreplace").decode()
 
 
+def plain_id(name: str) -> str:
+    """An id is the first field of a Kaldi-style line."""
+    return re.sub(r"\s", "_", _printable(name))
+
+
+def clip_in(folder: Path, audio: Path, text: str | None = None) -> Utterance:
+    """The folder that holds a clip is its speaker."""
+    relative = audio.relative_to(folder).with_suffix("")
+    speaker = relative.parent if relative.parent.name else relative
+    return Utterance(relative.as_posix(), speaker.as_posix(), text, str(audio.absolute()))
+
+
 def write_import(out: Path, corpus: Corpus, text: Iterable[str] = ()) -> None:
     """Write manifests of every utterance, usable or not: judging them is left to validation. Repeats count once."""
     every = [each for split in corpus.values() for each in split]
@@ -47,7 +59,7 @@ def write_import(out: Path, corpus: Corpus, text: Iterable[str] = ()) -> None:
     for split in SPLITS:
         by_id: dict[str, Utterance] = {}
         for each in corpus.get(split, []):
-            key = re.sub(r"\s", "_", _printable(each.id))  # an id is the first field of a Kaldi-style line
+            key = plain_id(each.id)
             first = by_id.setdefault(
                 key, replace(each, id=key, speaker=_printable(each.speaker), header=headers[each.audio])
             )

@@ -16,6 +16,7 @@ from ulimi.text.reader import read_lines
 
 SPLITS = ("train", "dev", "test")
 SCORED = ("dev", "test")
+UNTRANSCRIBED = "untranscribed"  # the one set of a folder of speech for self-training
 T = TypeVar("T")
 
 
@@ -60,6 +61,14 @@ def write_corpus(folder: Path, corpus: Corpus) -> None:
 
 def read_split(folder: Path, split: str) -> list[Utterance]:
     return read_manifests(folder / f"recordings_{split}.jsonl.gz", folder / f"supervisions_{split}.jsonl.gz")
+
+
+def splits_to_decode(folder: Path) -> tuple[str, ...]:
+    return (UNTRANSCRIBED,) if (folder / f"recordings_{UNTRANSCRIBED}.jsonl.gz").exists() else SCORED
+
+
+def hours_of(utterances: Iterable[Utterance]) -> float:
+    return sum(each.seconds for each in utterances) / 3600
 
 
 def read_manifests(recordings: Path, supervisions: Path) -> list[Utterance]:

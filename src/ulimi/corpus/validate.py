@@ -9,7 +9,7 @@ from pathlib import Path
 from ulimi.audio.reader import UnusableAudio
 from ulimi.corpus.holdout import hold_out
 from ulimi.corpus.importing import CORPUS_LEXICON, CORPUS_TEXT, TRANSCRIPTS
-from ulimi.corpus.manifest import SPLITS, Corpus, Utterance, read_split, write_corpus
+from ulimi.corpus.manifest import SPLITS, Corpus, Utterance, hours_of, read_split, write_corpus
 from ulimi.errors import UlimiError
 from ulimi.lexicon.build import corpus_normaliser
 from ulimi.stages.jobs import Jobs, shards_of
@@ -51,7 +51,7 @@ def validate(raw: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
         log.warning("problems.tsv lists all %d", len(problems))
     note = _complete(corpus, settings)
     for split, utterances in corpus.items():
-        hours, speakers = sum(each.seconds for each in utterances) / 3600, {each.speaker for each in utterances}
+        hours, speakers = hours_of(utterances), {each.speaker for each in utterances}
         log.info("%s: %d utterances, %.2f h, %d speakers", split, len(utterances), hours, len(speakers))
     write_corpus(out, corpus)
     write_tsv(out / "problems.tsv", ("set", "utterance", "reason", "action", "audio"), problems)

@@ -10,6 +10,7 @@ from ulimi.decode.network import build_network
 from ulimi.decode.space import SearchSpace, build_space
 from ulimi.decode.tokens import Tokens
 from ulimi.errors import UlimiError
+from ulimi.hmm.letters import Letters
 from ulimi.hmm.model import AcousticModel
 from ulimi.hmm.units import Entry, entries_of, unknown_units
 from ulimi.lexicon.build import LEXICON
@@ -37,7 +38,8 @@ class Vocabulary(NamedTuple):
 
 def load_vocabulary(lexicon_folder: Path, lm_folder: Path, model: AcousticModel) -> Vocabulary:
     units, hmms = model.tying.units, model.hmms
-    lexicon, (words, lm) = read_lexicon(lexicon_folder / LEXICON), load_automaton(lm_folder)
+    (words, lm), subwords = load_automaton(lm_folder), (lm_folder / SEGMENTS).exists()
+    lexicon = model.lexicon(words, subwords) if isinstance(model, Letters) else read_lexicon(lexicon_folder / LEXICON)
     if unknown := unknown_units(lexicon, units):
         named = ", ".join(f"{unit} (in {users[0]})" for unit, users in unknown.items())
         log.warning("%d units never occur in training, so a model of any speech stands in: %s", len(unknown), named)
@@ -45,7 +47,7 @@ def load_vocabulary(lexicon_folder: Path, lm_folder: Path, model: AcousticModel)
     if not any(entries):
         raise UlimiError("the lexicon and the LM have no word in common")
     tokens = Tokens(words, subwords=False)
-    if (lm_folder / SEGMENTS).exists():
+    if subwords:
         tokens = Tokens(words, subwords=True, forms=load_json(lm_folder / SEGMENTS)["forms"])
         entries = [
             [

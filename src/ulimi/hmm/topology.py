@@ -39,4 +39,8 @@ THREE_STATE = Topology(speech=_LEFT_TO_RIGHT, silence=(*_LEFT_TO_RIGHT, (1, 0), 
 _AT_LEAST_ONE = ((0, 1), (0, EXIT), (1, 1), (1, EXIT))
 ONE_FRAME = Topology(speech=_AT_LEAST_ONE, silence=_AT_LEAST_ONE)
 
-TOPOLOGIES = {"three_state": THREE_STATE, "one_frame": ONE_FRAME}
+# A symbol and then the blank, which may be left out unless the same symbol comes next.
+_BLANK_AFTER = ((0, 0), (0, 1), (1, 1), (1, EXIT))
+CTC = Topology(speech=(*_BLANK_AFTER, (0, EXIT)), silence=((0, 0), (0, EXIT)), repeated=_BLANK_AFTER)
+
+TOPOLOGIES = {"three_state": THREE_STATE, "one_frame": ONE_FRAME, "ctc": CTC}

@@ -41,6 +41,11 @@ def make_lm(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     save_json(out / OVERLAP, {"sentences": None if text_is_unknown else overlap})
 
 
+def make_scorer(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    """The same, with the longer history that CTC systems are decoded with."""
+    make_lm(data, out, {**settings, "lm.order": settings["scorer.order"]}, jobs)
+
+
 def affordable(sources: Sources, order: int, level: int = logging.DEBUG) -> tuple[Sources, int]:
     """A lower order, and then a sample of the sentences, where the whole would not fit a laptop."""
     lower = min(order, max(_SHORTEST_ORDER, _MOST_COUNTED // sources.tokens))

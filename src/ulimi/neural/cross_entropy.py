@@ -18,10 +18,11 @@ from ulimi.neural.device import choose_device, wants_bfloat16
 from ulimi.neural.dnn import Dnn, Network
 from ulimi.neural.loop import Training, fit
 from ulimi.neural.rbm import pretrain
+from ulimi.neural.sizes import dnn_epochs, dnn_sizes
 from ulimi.stages.jobs import Jobs
-from ulimi.stages.settings import Settings, or_auto
+from ulimi.stages.settings import Settings
 
-_PAPER_BATCH, _PAPER_RATE, _PAPER_EPOCHS = 256, 0.008, 20  # the rate is for each frame of a batch
+_PAPER_BATCH, _PAPER_RATE = 256, 0.008  # the rate is for each frame of a batch
 _BATCH = 512
 _HELD_OUT, _ENOUGH = 20, 100_000  # one utterance in this many, or fewer if that has this many frames
 _SHUFFLED = 1 << 20  # frames that are shuffled together, and so read from disk together
@@ -61,9 +62,9 @@ def hold_out(features: Features, every: int) -> tuple[Array, Array]:
     return np.setdiff1d(aligned, held_out) if len(aligned) >= every // 2 else aligned, held_out
 
 
-def train(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     data, is_paper = load_features(features, "train"), settings["dnn.pretrain"]
-    alignment, shared = data.aligned(), ModelFile.read(features / MODEL).shared_fields("gmm")
+    alignment, shared = data.aligned(), ModelFile.read(previous / MODEL).shared_fields("gmm")
     tying, device = shared["tying"], choose_device(settings["neural.device"])
     pdfs = np.concatenate([pdfs_of(alignment[data.span(shard)], tying.hmms) for shard in data.shards(_SHUFFLED)])
     counts = np.bincount(pdfs[pdfs != UNALIGNED], minlength=tying.tree.pdfs).astype(float)
@@ -90,13 +91,13 @@ def train(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
         return sum(float(cost(checks[step])) for step in range(checks.per_epoch)) / checks.per_epoch
 
     bfloat16, epoch = wants_bfloat16(settings["neural.precision"], device), batches.per_epoch
+    steps = dnn_epochs(settings, hours) * epoch
     if is_paper:
         pretrain(network, lambda step: network.windows(data, batches[step]), epoch, bfloat16, out, jobs)
-        training = Training(or_auto(settings["dnn.epochs"], _PAPER_EPOCHS) * epoch, _PAPER_RATE * size, epoch,
+        training = Training(steps, _PAPER_RATE * size, epoch,
                             held_out=True, optimiser="sgd", clip=math.inf, bfloat16=bfloat16)  # fmt: skip
     else:
-        epochs = or_auto(settings["dnn.epochs"], int(np.clip(round(12 / hours**0.3), 4, 20)))
-        training = Training(epochs * epoch, settings["dnn.learning_rate"], epoch, weight_decay=0.05, bfloat16=bfloat16)
+        training = Training(steps, settings["dnn.learning_rate"], epoch, weight_decay=0.05, bfloat16=bfloat16)
     least = fit(network, lambda step: cost(batches[step], noise, dropout), validate, training, out, jobs)
     _stand_in(network, counts == 0)
     Dnn(network=network, **shared).save(out / MODEL)
@@ -106,8 +107,7 @@ def train(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
 
 def _first_network(data: Features, counts: Array, hours: float, settings: Settings) -> Network:
     torch.manual_seed(0)
-    layers = or_auto(settings["dnn.layers"], int(np.clip(round(3.5 + math.log2(hours) / 2), 2, 6)))
-    width = or_auto(settings["dnn.width"], 64 * int(np.clip(round(6.5 * hours**0.33), 2, 32)))
+    width, layers = dnn_sizes(settings, hours)
     dimension, sample = data.frames.shape[1], data.frames[:: max(1, len(data.frames) // _ENOUGH)]
     sizes = [(2 * settings["dnn.context"] + 1) * dimension, *[width] * layers, len(counts)]
     network = Network(dimension, sizes, sigmoid=settings["dnn.pretrain"])

@@ -8,15 +8,18 @@ from torch import Tensor
 from ulimi.arrays import Array
 from ulimi.errors import UlimiError
 from ulimi.stages.jobs import usable_cores
+from ulimi.stages.launch import launch_setting
 from ulimi.store import unprefixed
 
 _MOST_THREADS = 8
 
 
 def choose_device(name: str) -> torch.device:
-    """`best` is a GPU if there is one."""
+    """`best` is a GPU if there is one. Under torchrun, each process takes its own."""
     if name == "best":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda":
+        name = f"cuda:{launch_setting('LOCAL_RANK', 0)}"
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError) as error:
@@ -36,7 +39,7 @@ def wants_bfloat16(precision: str, device: torch.device) -> bool:
 
 def use_all_cores() -> None:
     """Threads follow the cores and not the jobs, since their number changes sums."""
-    torch.set_num_threads(min(usable_cores(), _MOST_THREADS))
+    torch.set_num_threads(max(1, min(usable_cores() // launch_setting("LOCAL_WORLD_SIZE", 1), _MOST_THREADS)))
 
 
 def use_one_core() -> None:

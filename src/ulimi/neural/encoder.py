@@ -1,6 +1,5 @@
 """A frozen pretrained encoder, Whisper or of the wav2vec2 family, as a source of features."""
 
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,6 +13,7 @@ from ulimi.arrays import Array
 from ulimi.audio.reader import SAMPLE_RATE
 from ulimi.errors import UlimiError
 from ulimi.neural.device import use_one_core
+from ulimi.neural.pretrained import load_pretrained
 
 FRAME = 320  # samples
 _WINDOW = 30 * SAMPLE_RATE  # Whisper's limit; a longer utterance is heard in equal parts
@@ -22,25 +22,11 @@ _WINDOW = 30 * SAMPLE_RATE  # Whisper's limit; a longer utterance is heard in eq
 class Encoder:
     def __init__(self, name: str, device: torch.device, depth: int | None = None) -> None:
         """Only the first `depth` layers are run."""
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                model, report = transformers.AutoModel.from_pretrained(
-                    name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-                )
-                self._extractor = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise UlimiError(
-                f"cannot load the encoder {name}: {str(error).splitlines()[0]}\nTo use a local copy, run "
-                f"`hf download {name} --local-dir DIR` where there is a network, and --set encoder.model=DIR"
-            ) from error
+        model, self._extractor = load_pretrained(transformers.AutoModel, name, "encoder.model")
         self._is_whisper = model.config.model_type == "whisper"
         hop = getattr(model.config, "inputs_to_logits_ratio", 0) * getattr(model.config, "squeeze_factor", 1)
         if not self._is_whisper and (hop != FRAME or "input_values" not in self._extractor.model_input_names):
             raise UlimiError(f"{name} is neither Whisper nor of the wav2vec2 family")
-        if missing := sorted(key for key in report["missing_keys"] if key != "masked_spec_embed"):
-            raise UlimiError(f"{name} lacks weights, such as {missing[0]}")
         self.depth, self._device = depth or len(model.encoder.layers), device
         if self.depth > len(model.encoder.layers):
             raise UlimiError(f"encoder.layer: {name} has only {len(model.encoder.layers)} layers")

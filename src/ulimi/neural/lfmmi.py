@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ulimi.arrays import Array, row_of_each
 from ulimi.corpus.features import load_features
@@ -20,9 +20,10 @@ from ulimi.hmm.units import POSITIONS, SILENCE
 from ulimi.neural.augment import hide_moments, vary_channels, vary_spectra
 from ulimi.neural.cross_entropy import hold_out
 from ulimi.neural.device import choose_device, wants_bfloat16
-from ulimi.neural.lfmmi_loss import Denominator, lfmmi
+from ulimi.neural.lfmmi_loss import Denominator, ForwardBackward, lfmmi, on_cpu
 from ulimi.neural.loop import Training, fit
-from ulimi.neural.network_features import SPECTRUM
+from ulimi.neural.needs import k2_backend
+from ulimi.neural.sizes import SPECTRUM, lfmmi_epochs, tdnnf_sizes
 from ulimi.neural.stream import Stream, stream_of
 from ulimi.neural.tdnnf import SUBSAMPLING, LfMmi, Tdnnf
 from ulimi.stages.jobs import Jobs
@@ -31,16 +32,25 @@ from ulimi.stages.settings import Settings, or_auto
 _STRETCHES, _OUTPUTS = LANES // 2, 100  # a batch. The loss takes each stretch as two sequences, to fill its lanes
 _INPUTS = SUBSAMPLING * _OUTPUTS
 _SPEED = 0.12  # a stretch is played up to this much faster or slower
-_EPOCHS = 36  # for an hour of speech; an encoder's features get half as many
 _HELPER_WEIGHT, _OUTPUT_DECAY = 0.1, 2.5e-5
+_AVERAGED = 0.15  # of the training, at its end
 _HELD_OUT, _VALIDATIONS = 50, 12  # one utterance in this many
 
 log = logging.getLogger(__name__)
 
 
+class _Student(nn.Module):
+    """The network, and a second output that regularises it by learning the numerator's posteriors."""
+
+    def __init__(self, network: Tdnnf) -> None:
+        super().__init__()
+        self.network, self.helper = network, nn.Linear(network.output.in_features, network.output.out_features)
+
+
 class _Teacher:
-    def __init__(self, stream: Stream, tying: Tying, network: Tdnnf, denominator: Denominator | None = None) -> None:
-        self.stream, self.network = stream, network
+    def __init__(self, stream: Stream, tying: Tying, student: _Student, run: ForwardBackward,
+                 denominator: Denominator | None = None) -> None:  # fmt: skip
+        self.stream, self.network, self.helper, self.run = stream, student.network, student.helper, run
         self.pdfs = tying.hmms.pdfs[tying.hmms.find(stream.lefts, stream.phones, SILENCE)].astype(np.int64)
         self.denominator = denominator or Denominator(*phone_net(stream.phones, self.pdfs))
         self.per_epoch = math.ceil(len(stream.frames) / (_STRETCHES * _INPUTS))
@@ -62,8 +72,8 @@ class _Teacher:
         hidden = torch.cat(self.network(frames, dropout).chunk(2), 1)
         phones, allowed = self.stream.supervision(np.hstack(np.split(places[SUBSAMPLING // 2 :: SUBSAMPLING], 2)))
         scores = self.network.output(hidden).float()
-        objective, posteriors = lfmmi(scores, self.pdfs.T[:, phones], allowed, self.denominator)
-        helper = (self.network.helper(hidden).float().log_softmax(2) * posteriors).sum()
+        objective, posteriors = lfmmi(scores, self.pdfs.T[:, phones], allowed, self.denominator, self.run)
+        helper = (self.helper(hidden).float().log_softmax(2) * posteriors).sum()
         count = _STRETCHES * _OUTPUTS
         return objective / count, (_HELPER_WEIGHT * helper - _OUTPUT_DECAY * scores.square().sum()) / count
 
@@ -77,14 +87,12 @@ def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: J
     hours, device = len(stream.frames) * data.frame_shift / 3600, choose_device(settings["neural.device"])
     leaves = or_auto(settings["lfmmi.leaves"], 2 * len(units) + round(250 * hours**0.5))
     tying = _tie(stream, adapted, units, leaves, settings["train.leaf_frames"])
-    width = or_auto(settings["lfmmi.width"], 64 * int(np.clip(round(5 * hours**0.25), 3, 24)))
-    bottleneck = 16 * max(width // 6 // 16, 2)
     torch.manual_seed(0)
-    network = Tdnnf(data.frames.shape[1], width, bottleneck, settings["lfmmi.layers"], tying.tree.pdfs)
-    teacher = _Teacher(stream, tying, network.to(device))
-    examiner = _Teacher(held_out, tying, network, teacher.denominator)
-    epochs = (_EPOCHS if data.frames.shape[1] == adapted.stop else _EPOCHS / 2) / hours**0.4
-    steps = teacher.per_epoch * or_auto(settings["lfmmi.epochs"], int(np.clip(round(epochs), 6, 80)))
+    network = Tdnnf(data.frames.shape[1], *tdnnf_sizes(settings, "lfmmi", hours), tying.tree.pdfs)
+    student, run = _Student(network).to(device), k2_backend().forward_backward if settings["neural.k2"] else on_cpu
+    teacher = _Teacher(stream, tying, student, run)
+    examiner = _Teacher(held_out, tying, student, run, teacher.denominator)
+    steps = teacher.per_epoch * lfmmi_epochs(settings, hours, data.frames.shape[1] > adapted.stop)
 
     def loss(step: int) -> Tensor:
         dropout = settings["lfmmi.dropout"] * min(1, 5 * step / steps, 3 * (1 - step / steps))
@@ -98,8 +106,8 @@ def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: J
     bfloat16 = wants_bfloat16(settings["neural.precision"], device)
     # The held-out objective punishes confidence, so it is only logged: it need not follow WER.
     training = Training(steps, settings["lfmmi.learning_rate"], math.ceil(steps / _VALIDATIONS), optimiser="muon",
-                        weight_decay=0.1, bfloat16=bfloat16, keeps_last=True)  # fmt: skip
-    least = fit(network, loss, validate, training, out, jobs)
+                        weight_decay=0.1, bfloat16=bfloat16, averaged=_AVERAGED)  # fmt: skip
+    least = fit(student, loss, validate, training, out, jobs)
     loops = np.full(tying.tree.pdfs, 0.5)  # every path then has the same transition cost
     LfMmi(tying, network, loops=loops, pause=gmm.pause).save(out / MODEL)
     weights = sum(each.numel() for each in network.parameters())

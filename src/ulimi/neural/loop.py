@@ -1,157 +1,147 @@
-"""The training loop of every neural model: schedule, mixed precision, checkpoints and resumption."""
+"""The training loop of every neural model: mixed precision, several processes, checkpoints and resumption."""
 
 import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ulimi.arrays import Array
 from ulimi.errors import UlimiError
+from ulimi.neural.curves import Curves, Point, drawing
 from ulimi.neural.device import arrays_of, tensors_of, use_all_cores
-from ulimi.neural.muon import Muon
+from ulimi.neural.schedule import Progress, Training
+from ulimi.neural.team import Team
 from ulimi.stages.jobs import Jobs
+from ulimi.stages.launch import is_follower
 from ulimi.stages.output import CHECKPOINT_SECONDS, checkpoint_path
 from ulimi.store import load_arrays, prefixed, save_arrays, unprefixed
 
-_START_HALVING, _STOP = 0.01, 0.001  # relative gains of the held-out figure
+__all__ = ["Training", "fit"]
+
+_POINTS, _AVERAGED = 200, 10  # on the curve of the loss; checkpoints
+_WEIGHTS_SAVED = 10_000_000  # for each CHECKPOINT_SECONDS; a larger network is saved more rarely
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Training:
-    """The learning rate rises for the share `warmup` of the steps and then falls to zero, unless `held_out`.
-
-    Then it stays until a validation gains little, is halved at every one from there on, and ends when they gain
-    next to nothing. Steps after which the validation is worse are undone.
-    """
-
-    steps: int
-    learning_rate: float
-    validate_every: int = 0
-    warmup: float = 0.05
-    held_out: bool = False
-    keeps_last: bool = False  # whatever the validations say
-    optimiser: Literal["adamw", "muon", "sgd"] = "adamw"
-    momentum: float = 0.0  # of SGD
-    weight_decay: float = 0.0
-    clip: float = 1.0
-    bfloat16: bool = False
-    name: str = "training"  # of its checkpoint and its progress
-
-    def new_optimiser(self, model: nn.Module) -> torch.optim.Optimizer:
-        if self.optimiser == "muon":
-            return Muon(model.parameters(), self.weight_decay)
-        if self.optimiser == "adamw":
-            return torch.optim.AdamW(model.parameters(), weight_decay=self.weight_decay, fused=True)
-        return torch.optim.SGD(model.parameters(), momentum=self.momentum, weight_decay=self.weight_decay)
-
-    def rate(self, step: int, halvings: int) -> float:
-        if self.held_out:
-            return self.learning_rate / 2**halvings
-        done = (step + 0.5) / self.steps
-        return self.learning_rate * min(done / self.warmup, (1 - done) / (1 - self.warmup))
-
-
-@dataclass
-class _Progress:
-    done: int = 0
-    skipped: int = 0
-    least: float = math.inf
-    halvings: int = 0
-    has_ended: bool = False
-
-    def judge(self, figure: float) -> None:
-        """Follow the held-out schedule."""
-        gain = 1 - figure / self.least if figure < self.least else 0
-        self.has_ended = self.halvings > 0 and gain < _STOP
-        self.halvings += self.halvings > 0 or gain < _START_HALVING
 
 
 def fit(model: nn.Module, loss: Callable[[int], Tensor], validate: Callable[[], float] | None, training: Training,
         out: Path, jobs: Jobs) -> float:  # fmt: skip
     """Train `model`. If there is `validate`, leave it with the weights for which that was least, and return the figure.
 
-    `loss` must depend on the step alone. Each step is seeded by its number, so a run that goes on from the checkpoint
-    in `out` ends as an unbroken one does. The last checkpoint stays, so a step of several trainings redoes none.
+    `loss` must depend on the batch's number alone. Each batch is seeded by it, so a run that goes on from the
+    checkpoint in `out` ends as an unbroken one does. The last checkpoint stays, so a step of several trainings
+    redoes none.
     """
     use_all_cores()
-    run, checkpoint = _Run(model, training), checkpoint_path(out, training.name)
-    if checkpoint.exists():
-        run.load(checkpoint)
+    run, checkpoint = _Run(model, loss, training), checkpoint_path(out, training.name)
+    earlier = run.load(checkpoint) if checkpoint.exists() else []
     now, saved = run.progress, time.monotonic()
-    steps = range(now.done, 0 if now.has_ended else training.steps)
-    for step in jobs.progress(steps, len(steps), training.name):
-        run.learn(loss, step)
-        now.has_ended = now.done == training.steps
-        if validate and (now.done % training.validate_every == 0 or now.has_ended):
-            run.check(validate)
-        if now.has_ended or time.monotonic() - saved >= CHECKPOINT_SECONDS:
-            run.save(checkpoint)
-            saved = time.monotonic()
-        if now.has_ended:
-            break
-    if now.skipped == now.done or (validate and not run.best):
+    pause = CHECKPOINT_SECONDS * max(1, sum(each.numel() for each in run.parameters) / _WEIGHTS_SAVED)
+    updates = range(now.done, 0 if now.has_ended else training.batches, run.stride)
+    with drawing(training.name, earlier, jobs.events, out) as curves:
+        for _ in jobs.progress(updates, len(updates), training.name):
+            run.learn(curves)
+            if validate and run.passed(training.validate_every):
+                run.check(validate, curves)
+            if (now.has_ended or time.monotonic() - saved >= pause) and not is_follower():
+                run.save(checkpoint, curves)
+                saved = time.monotonic()
+            if now.has_ended:
+                break
+    if now.skipped >= now.done or (validate and not math.isfinite(now.figure)):
         raise UlimiError("training gave no finite numbers; try a lower learning rate")
     if now.skipped:
         log.warning("%d of %d batches gave numbers that are not finite, and were skipped", now.skipped, now.done)
-    if run.best:
-        model.load_state_dict(tensors_of(run.best))
+    if run.kept:
+        model.load_state_dict(tensors_of(run.kept))
     model.eval()
-    return now.least
+    return now.figure
 
 
 class _Run:
-    def __init__(self, model: nn.Module, training: Training) -> None:
+    def __init__(self, model: nn.Module, loss: Callable[[int], Tensor], training: Training) -> None:
         self.model, self.training, self.optimiser = model.train(), training, training.new_optimiser(model)
-        self.progress, self.parameters = _Progress(), list(model.parameters())
+        self.progress, self.parameters = Progress(), list(model.parameters())
         self.precision = torch.autocast(self.parameters[0].device.type, torch.bfloat16, training.bfloat16)
-        self.best: dict[str, Array] = {}
+        self.kept: dict[str, Array] = {}  # the best weights, or the average
+        self.recent: list[float] = []  # losses since the curve's last point
 
-    def learn(self, loss: Callable[[int], Tensor], step: int) -> None:
-        torch.manual_seed(step)
+        def seeded(batch: int) -> Tensor:
+            torch.manual_seed(batch)
+            np.random.seed(batch)  # transformers draws its masks from it
+            with self.precision:
+                return loss(batch)
+
+        self.team = Team(model, seeded)
+        self.stride = math.ceil(training.accumulate / self.team.size) * self.team.size
+
+    def passed(self, every: float) -> bool:
+        """Whether the last update ended training, or passed a multiple of that many batches."""
+        now = self.progress
+        return now.has_ended or now.done // every > (now.done - self.stride) // every
+
+    def learn(self, curves: Curves) -> None:
+        now, training = self.progress, self.training
         self.optimiser.zero_grad()
-        self.optimiser.param_groups[0]["lr"] = self.training.rate(step, self.progress.halvings)
-        with self.precision:
-            value = loss(step)
-        torch.autograd.backward(value)
-        if nn.utils.clip_grad_norm_(self.parameters, self.training.clip, foreach=True).isfinite() & value.isfinite():
+        self.optimiser.param_groups[0]["lr"] = rate = training.rate(now.done, now.halvings)
+        value = self.team.learn([batch % training.batches for batch in range(now.done, now.done + self.stride)])
+        if nn.utils.clip_grad_norm_(self.parameters, training.clip, foreach=True).isfinite() and math.isfinite(value):
             self.optimiser.step()
+            self.recent.append(value)
         else:
-            self.progress.skipped += 1
-        self.progress.done += 1
+            now.skipped += self.stride
+        now.done += self.stride
+        now.has_ended = now.done >= training.batches
+        if self.recent and self.passed(training.batches / _POINTS):
+            curves.add("loss", now.done, sum(self.recent) / len(self.recent))
+            curves.add("learning_rate", now.done, rate)
+            self.recent.clear()
+        span = training.averaged * training.batches
+        if span and now.done > training.batches - span and self.passed(span / _AVERAGED):
+            now.averaged += 1
+            for name, weights in arrays_of(self.model.state_dict()).items():
+                mean = self.kept.setdefault(name, weights)
+                mean += ((weights - mean) / now.averaged).astype(mean.dtype)
 
-    def check(self, validate: Callable[[], float]) -> None:
+    def check(self, validate: Callable[[], float], curves: Curves) -> None:
         now, model = self.progress, self.model
+        if self.training.averaged and now.has_ended:
+            model.load_state_dict(tensors_of(self.kept))
         model.eval()
         with torch.no_grad(), self.precision:
-            figure = validate()
+            figure = self.team.mean(validate())
         model.train()
-        log.debug("step %d of %d: held out %.4f", now.done, self.training.steps, figure)
+        log.debug("batch %d of %d: held out %.4f", now.done, self.training.batches, figure)
+        if math.isfinite(figure):
+            curves.add("held_out", now.done, figure)
         if self.training.held_out and not now.has_ended:
             now.judge(figure)
-        if figure < now.least or (self.training.keeps_last and math.isfinite(figure)):
-            now.least, self.best = figure, arrays_of(model.state_dict())
-        elif self.training.held_out and self.best:
-            model.load_state_dict(tensors_of(self.best))
+        if self.training.averaged:
+            now.figure = figure
+        elif figure < now.figure:
+            now.figure, self.kept = figure, arrays_of(model.state_dict())
+        elif self.training.held_out and self.kept:
+            model.load_state_dict(tensors_of(self.kept))
 
-    def save(self, path: Path) -> None:
-        arrays = prefixed("best.", self.best) | arrays_of(self.model.state_dict(), "model.")
+    def save(self, path: Path, curves: Curves) -> None:
+        arrays = prefixed("kept.", self.kept) | arrays_of(self.model.state_dict(), "model.")
         for number, state in self.optimiser.state_dict()["state"].items():
             arrays |= arrays_of(state, f"optimiser.{number}.")
-        save_arrays(path, asdict(self.progress), arrays)
+        save_arrays(path, {"progress": asdict(self.progress), "points": curves.points, "recent": self.recent}, arrays)
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path) -> list[Point]:
         header, arrays = load_arrays(path)
-        self.progress, self.best = _Progress(**header), unprefixed("best.", arrays)
+        self.progress, self.recent = Progress(**header["progress"]), header["recent"]
+        self.kept = unprefixed("kept.", arrays)
         self.model.load_state_dict(tensors_of(arrays, "model."))
         fresh = self.optimiser.state_dict()
         states = {number: tensors_of(arrays, f"optimiser.{number}.") for number in fresh["param_groups"][0]["params"]}
         self.optimiser.load_state_dict({**fresh, "state": {number: state for number, state in states.items() if state}})
-        log.info("%s: going on from step %d", self.training.name, header["done"])
+        log.info("%s: going on from batch %d", self.training.name, self.progress.done)
+        return list(header["points"])

@@ -1,17 +1,51 @@
-"""Making sure of torch before a module that imports it is loaded."""
+"""Making sure of large dependencies before a module that imports them is loaded."""
+
+import os
+from importlib.util import find_spec
+from types import ModuleType
 
 from ulimi import extras
-from ulimi.errors import UlimiError
+from ulimi.errors import Unavailable
+from ulimi.stages.machine import gpu_gigabytes, memory_gigabytes
+from ulimi.stages.settings import Settings
 
 NO_TORCH = "torch is not installed; ulimi's extra `neural` has it"
 
 
+def lacks(module: str, extra: str, gigabytes: float) -> str:
+    """What keeps this machine from a system that needs that module and that much memory."""
+    if not extras.obtainable(module):
+        return f"{module} is not installed; ulimi's extra `{extra}` has it"
+    return f"it needs {gigabytes:g} GB of memory" if memory_gigabytes() < 0.9 * gigabytes else ""
+
+
+def lacks_gpu(settings: Settings, gigabytes: float) -> str:
+    has_one = settings["neural.device"] != "cpu" and gpu_gigabytes() >= 0.9 * gigabytes
+    return "" if has_one else f"it is very slow without a GPU of {gigabytes:g} GB"
+
+
+def lacks_k2(settings: Settings) -> str:
+    return "" if settings["k2.python"] or find_spec("k2") else "k2 is not installed"
+
+
 def require_torch(advice: str = "") -> None:
+    # By default torch's threads spin so long for each other that one more busy program slows training tenfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     if not extras.obtain("torch", "neural"):
-        raise UlimiError(f"{NO_TORCH}{advice}")
+        raise Unavailable(f"{NO_TORCH}{advice}")
+    if not extras.obtain("tensorboardX", "neural"):
+        raise Unavailable(f"tensorboardX is not installed; ulimi's extra `neural` has it{advice}")
 
 
 def require_transformers() -> None:
     require_torch()
     if not extras.obtain("transformers", "pretrained"):
-        raise UlimiError("transformers is not installed; ulimi's extra `pretrained` has it")
+        raise Unavailable("transformers is not installed; ulimi's extra `pretrained` has it")
+
+
+def k2_backend() -> ModuleType:
+    try:
+        from ulimi.neural import k2_backend
+    except ImportError as error:
+        raise Unavailable(f"neural.k2 needs a k2 that was built for this torch: {error}") from error
+    return k2_backend

@@ -12,15 +12,14 @@ from ulimi.audio.reader import resample
 from ulimi.corpus.features import Features, load_features, normalise, write_features
 from ulimi.corpus.manifest import SPLITS, Utterance, read_split
 from ulimi.neural.encoder_layer import projected_layer
+from ulimi.neural.sizes import SPECTRUM
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
-
-SPECTRUM = 40  # mel bins, which are the first columns
 
 
 def make_network_features(data: Path, adapted: Path, encoder: Path | None, out: Path, settings: Settings,
                           jobs: Jobs) -> None:  # fmt: skip
-    """For those sets that `adapted` has. An encoder's features come last."""
+    """For those sets that `adapted` has. The spectrum comes first, and an encoder's features last."""
     more = [projected_layer(encoder, settings)] if encoder else []
 
     def extract(others: Features, audio: Mapping[str, Utterance], index: int) -> Array:

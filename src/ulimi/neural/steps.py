@@ -1,29 +1,24 @@
-"""The steps that train acoustic networks. torch is imported only when one runs."""
+"""The steps that need torch, which is imported only when one runs."""
 
-from pathlib import Path
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from ulimi.neural.needs import require_torch
-from ulimi.stages.jobs import Jobs
-from ulimi.stages.settings import Settings
 
 
-def train_dnn(features: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
-    require_torch()
-    from ulimi.neural.cross_entropy import train
+def with_torch(
+    module: str, function: str = "train", require: Callable[[], None] = require_torch
+) -> Callable[..., None]:
+    """A step from a module of this package. Under torchrun, its processes run it as a team."""
 
-    train(features, out, settings, jobs)
+    def run(*arguments: Any) -> None:
+        require()
+        from ulimi.neural.device import choose_device
+        from ulimi.neural.team import joined
 
+        *_, settings, _ = arguments
+        with joined(choose_device(settings["neural.device"])):
+            getattr(import_module(f"ulimi.neural.{module}"), function)(*arguments)
 
-def train_dnn_smbr(features: Path, previous: Path, denominators: Path, out: Path, settings: Settings,
-                   jobs: Jobs) -> None:  # fmt: skip
-    require_torch()
-    from ulimi.neural.smbr import train
-
-    train(features, previous, denominators, out, settings, jobs)
-
-
-def train_lfmmi(features: Path, previous: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
-    require_torch()
-    from ulimi.neural.lfmmi import train
-
-    train(features, previous, out, settings, jobs)
+    return run

@@ -1,5 +1,6 @@
 """A factorised TDNN (Povey et al., 2018), which scores every third frame. Tensors are [time, batch, channels]."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,20 +44,29 @@ class _Layer(nn.Module):
 class Tdnnf(nn.Module):
     def __init__(self, inputs: int, width: int, bottleneck: int, layers: int, pdfs: int) -> None:
         super().__init__()
-        self.sizes = [inputs, width, bottleneck, layers, pdfs]
+        self.sizes = [inputs, width, bottleneck, layers]
         self.entry = nn.Linear(SUBSAMPLING * inputs, width)
         self.layers = nn.ModuleList(_Layer(width, bottleneck, 1 + (2 * n >= layers)) for n in range(layers))
         self.exit = nn.Linear(width, 2 * bottleneck, bias=False)
-        self.output, self.helper = nn.Linear(2 * bottleneck, pdfs), nn.Linear(2 * bottleneck, pdfs)
+        self.output = nn.Linear(2 * bottleneck, pdfs)
 
     def forward(self, frames: Tensor, dropout: float = 0.0) -> Tensor:
-        """What `output` turns into scores, and `helper` into the logits that regularise training."""
+        """What `output` turns into scores."""
         frames = torch.cat([frames, frames[-1:].expand(-len(frames) % SUBSAMPLING, -1, -1)])
         stacked = torch.unflatten(frames, 0, (-1, SUBSAMPLING)).transpose(1, 2).flatten(2)
         values = layer_norm(self.entry(stacked).relu(), (self.entry.out_features,))
         for layer in self.layers:
             values = layer(values, dropout)
         return self.exit(layer_norm(values, values.shape[2:]))
+
+    def arrays(self) -> dict[str, Array]:
+        return {"sizes": np.array([*self.sizes, self.output.out_features]), **arrays_of(self.state_dict(), "network.")}
+
+    @staticmethod
+    def of(arrays: Mapping[str, Array]) -> "Tdnnf":
+        network = Tdnnf(*arrays["sizes"].tolist())
+        network.load_state_dict(tensors_of(arrays, "network."))
+        return network
 
 
 @dataclass(frozen=True)
@@ -80,10 +90,9 @@ class LfMmi(AcousticModel):
         return blocks
 
     def arrays(self) -> dict[str, Array]:
-        return {"sizes": np.array(self.network.sizes), **arrays_of(self.network.state_dict(), "network.")}
+        return self.network.arrays()
 
     @classmethod
     def load(cls, file: ModelFile) -> "LfMmi":
-        shared, network = file.shared_fields(cls.family), Tdnnf(*file.arrays["sizes"].tolist())
-        network.load_state_dict(tensors_of(file.group("network.")))
-        return cls(network=network, **shared)
+        shared = file.shared_fields(cls.family)
+        return cls(network=Tdnnf.of(file.arrays), **shared)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ulimi.corpus.manifest import SCORED
-from ulimi.decode.lattice import lattice_files, load_lattices
+from ulimi.decode.lattice import Lattice, lattice_files, load_lattices
 from ulimi.decode.risk import Sentence, consensus, draw_paths
 from ulimi.decode.tokens import Tokens
 from ulimi.errors import UlimiError
@@ -24,7 +24,7 @@ from ulimi.stages.settings import Settings
 _SHARES = (0.0, 0.2, 0.35, 0.5, 0.65, 0.8, 1.0)  # of the second system
 
 
-class _Opinion(NamedTuple):
+class Opinion(NamedTuple):
     best: list[str]
     beliefs: dict[Sentence, float]
 
@@ -59,22 +59,24 @@ def combine(data: Path, lexicon: Path, lm: Path, lattices: Path, scores: Path, o
     referee.write(out, hypotheses, {"second_share": share})
 
 
-def _opinions(lattices: Path, scores: Path, split: str, settings: Settings, jobs: Jobs) -> dict[str, _Opinion]:
+def _opinions(lattices: Path, scores: Path, split: str, settings: Settings, jobs: Jobs) -> dict[str, Opinion]:
     job = partial(_draw, Tokens.load(lattices), chosen_weights(scores), settings)
     return {key: each for part in jobs.map(job, lattice_files(lattices, split)) for key, each in part.items()}
 
 
-def _draw(tokens: Tokens, weights: tuple[float, float], settings: Settings, path: Path) -> dict[str, _Opinion]:
-    opinions, draws, sharpness = {}, settings["combine.draws"], settings["combine.sharpness"]
-    for key, lattice in load_lattices(path):
-        beliefs: defaultdict[Sentence, float] = defaultdict(float)
-        for drawn, times in draw_paths(lattice, *weights, draws, zlib.crc32(key.encode()), sharpness).items():
-            beliefs[tuple(tokens.spell(drawn))] += times / draws
-        opinions[key] = _Opinion(tokens.spell(lattice.best_tokens(*weights)), beliefs)
-    return opinions
+def _draw(tokens: Tokens, weights: tuple[float, float], settings: Settings, path: Path) -> dict[str, Opinion]:
+    return {key: opinion_of(key, lattice, tokens, weights, settings) for key, lattice in load_lattices(path)}
 
 
-def _agree(opinions: Sequence[_Opinion], shares: Sequence[float]) -> list[tuple[str, float]]:
+def opinion_of(key: str, lattice: Lattice, tokens: Tokens, weights: tuple[float, float], settings: Settings) -> Opinion:
+    beliefs: defaultdict[Sentence, float] = defaultdict(float)
+    draws, sharpness = settings["combine.draws"], settings["combine.sharpness"]
+    for drawn, times in draw_paths(lattice, *weights, draws, zlib.crc32(key.encode()), sharpness).items():
+        beliefs[tuple(tokens.spell(drawn))] += times / draws
+    return Opinion(tokens.spell(lattice.best_tokens(*weights)), beliefs)
+
+
+def _agree(opinions: Sequence[Opinion], shares: Sequence[float]) -> list[tuple[str, float]]:
     beliefs: defaultdict[Sentence, float] = defaultdict(float)
     for opinion, share in zip(opinions, shares, strict=False):
         for sentence, belief in opinion.beliefs.items() if share else ():

@@ -68,9 +68,9 @@ class Referee:
             lengths[split] = [len(reference) for reference, _ in pairs]
         chosen = ", ".join(f"{name} {value:g}" for name, value in choices.items())
         log.info(
-            "WER %s (%s)",
+            "WER %s%s",
             ", ".join(f"{row['set']} {row['value']:.2f}" for row in rows if row["metric"] == "wer"),
-            chosen,
+            chosen and f" ({chosen})",
         )
         save_json(
             out / SCORES, {"results": rows, "note": self._note, "utterance_errors": errors, "utterance_words": lengths}
@@ -113,3 +113,7 @@ def chosen_weights(scores: Path) -> tuple[float, float]:
     """The LM weight and penalty that a folder of scores was made with."""
     row = load_json(scores / SCORES)["results"][0]
     return row["lm_weight"], row["penalty"]
+
+
+def dev_errors(scores: Path) -> int:
+    return sum(load_json(scores / SCORES)["utterance_errors"]["dev"])

@@ -34,19 +34,21 @@ _Rescored = dict[str, tuple[Lattice, Array]]
 log = logging.getLogger(__name__)
 
 
-def rescore_lattices(data: Path, lm: Path, habits_folder: Path, neural: Path | None, lattices: Path, scores: Path,
-                     out: Path, settings: Settings, jobs: Jobs) -> None:  # fmt: skip
+def rescore_lattices(data: Path, lm: Path, habits_folder: Path | None, neural: Path | None, lattices: Path,
+                     scores: Path, out: Path, settings: Settings, jobs: Jobs) -> None:  # fmt: skip
     """Write lattices of tokens, whose `lm` costs are the chosen blend."""
-    tokens, habits, (weight, penalty) = Tokens.load(lattices), Habits.load(habits_folder), chosen_weights(scores)
+    tokens, (weight, penalty) = Tokens.load(lattices), chosen_weights(scores)
     makers = [_larger_ngram(lm, tokens, settings)]
     if neural and (make_neural := neural_scorers(neural, tokens)):
         makers.append(make_neural)
-    pause_costs = habits.pause_costs(tokens.words) * (not tokens.subwords)
+    if habits := habits_folder and Habits.load(habits_folder):
+        pause_costs = habits.pause_costs(tokens.words) * (not tokens.subwords)
 
     def work(path: Path) -> _Rescored:
         rescored = {}
         for key, lattice in load_lattices(path):
-            _add_habits(lattice, habits, pause_costs, settings["rescore.duration_weight"])
+            if habits:
+                _add_habits(lattice, habits, pause_costs, settings["rescore.duration_weight"])
             scorers = [make() for make in makers]
             rescored[key] = rescore(collapse(lattice, weight), scorers, weight, settings["rescore.histories"])
         return rescored

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ulimi.arrays import Array
@@ -23,6 +24,7 @@ def _unreported(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 class Jobs:
     nj: int = 1
     progress: Progress = _unreported
+    events: Path | None = None  # a folder for TensorBoard
 
     def map(self, job: Callable[[T], R], shards: Sequence[T], label: str = "") -> Iterable[R]:
         """The results of `job`, in order. With a label, progress is shown."""

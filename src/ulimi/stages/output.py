@@ -3,7 +3,10 @@
 import logging
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ulimi.errors import UlimiError
@@ -43,11 +46,24 @@ def content_digest(path: Path, digests: Digests) -> str:
     return digest_of([own, [digests.file(source) for source in listed_paths(path / SOURCES)]])
 
 
+def _partial_of(out: Path, fingerprint: str) -> Path:
+    return out.with_name(f".{out.name}.partial-{fingerprint}")
+
+
+@contextmanager
+def scratch_partial(out: Path, fingerprint: str) -> Iterator[Path]:
+    """A temporary folder with links to the checkpoints of `open_partial`'s."""
+    with TemporaryDirectory() as scratch:
+        for checkpoint in _partial_of(out, fingerprint).glob(f"{_CHECKPOINT}*"):
+            Path(scratch, checkpoint.name).symlink_to(checkpoint)
+        yield Path(scratch)
+
+
 def open_partial(out: Path, fingerprint: str) -> Path:
     """A folder to build `out` in: empty, but for checkpoints left by a run with the same fingerprint."""
     if out.exists() and not (out / RECORD).exists() and (out.is_file() or any(out.iterdir())):
         raise UlimiError(f"{out} exists and ulimi did not write it; move it, or choose another folder")
-    partial = out.with_name(f".{out.name}.partial-{fingerprint}")
+    partial = _partial_of(out, fingerprint)
     partial.mkdir(parents=True, exist_ok=True)
     for other in out.parent.iterdir():
         if other != partial and re.fullmatch(rf"\.{re.escape(out.name)}\.partial-[0-9a-f]{{32}}", other.name):

@@ -24,12 +24,26 @@ class Stage:
     def __str__(self) -> str:
         return f"stage {self.number} ({self.name})"
 
+    @property
+    def hindrance(self) -> str:
+        return next(filter(None, (task.step.hindrance(task.all_settings) for task in self.tasks)), "")
+
 
 @dataclass(frozen=True)
 class Plan:
     stages: Sequence[Stage]
     usual: Sequence[str] = ()  # the systems that run unasked; if none is named, all
     baselines: Mapping[str, str] = field(default_factory=dict)  # what each system's gain is measured from
+
+    choices: Sequence[Sequence[str]] = ()  # from each, the first system that fits the machine also runs unasked
+
+    def stage(self, name: str) -> Stage:
+        return next(stage for stage in self.stages if stage.name == name)
+
+    def fitting(self) -> dict[str, list[str]]:
+        """The system that is taken from each of `choices`, with those that could take its place."""
+        lists = ([name for name in names if not self.stage(name).hindrance] for names in self.choices)
+        return {names[0]: names[1:] for names in lists if names}
 
     def tasks(self) -> list[tuple[Stage, Task]]:
         return [(stage, task) for stage in self.stages for task in stage.tasks]
@@ -46,6 +60,8 @@ class Plan:
         known = [stage.name for stage in self.stages if stage.is_system]
         if unknown := [name for name in systems if name not in known]:
             raise UlimiError(f"there is no system {unknown[0]}; the systems are {', '.join(known)}")
+        if idle := [stage for stage in map(self.stage, systems) if not stage.tasks]:
+            raise UlimiError(f"{idle[0]} lacks a setting: it is {idle[0].summary}")
         stages = [stage for stage in self.stages if stop is None or stage.number <= stop]
         names = systems or self._unasked(stages, start, stop)
         scores = {(self.baselines[name], "scores") for name in names if name in self.baselines}
@@ -63,10 +79,15 @@ class Plan:
         )
 
     def _unasked(self, stages: Sequence[Stage], start: int | None, stop: int | None) -> list[str]:
-        """The usual stages, and the one that a run starts at; but all, if it is told to stop at an unusual one."""
-        takes_all = stop is not None and bool(stages) and not self.is_usual(stages[-1])
+        """The usual stages, those that fit, and the one that a run starts at.
+
+        But if it is told to stop at a stage that is none of those, all that fit the machine up to there.
+        """
         first = next((stage for stage in stages if start is not None and stage.number >= start), None)
-        return [stage.name for stage in stages if takes_all or stage is first or self.is_usual(stage)]
+        names = [each.name for each in stages if each is first or self.is_usual(each) or each.name in self.fitting()]
+        if stages and stages[-1].number == stop and stages[-1].name not in names:
+            return [stage.name for stage in stages if stage is stages[-1] or stage is first or not stage.hindrance]
+        return names
 
     def needed_by(self, tasks: Iterable[Task]) -> set[Path]:
         """The outputs of `tasks`, and all that goes into them."""

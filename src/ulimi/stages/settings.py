@@ -12,7 +12,7 @@ from ulimi.root import project_root
 from ulimi.text.reader import parse_yaml, read_yaml
 
 Settings = Mapping[str, Any]
-_MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|boost|speaker_dimension|context)")
+_MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|masking|boost|speaker_dimension|context)")
 
 
 def load_settings(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> dict[str, Any]:

@@ -15,7 +15,15 @@ from ulimi import __version__
 from ulimi.errors import UlimiError
 from ulimi.stages.digest import Digests, digest_of
 from ulimi.stages.jobs import Jobs
-from ulimi.stages.output import AWAITED, content_digest, listed_paths, open_partial, publish, read_record
+from ulimi.stages.output import (
+    AWAITED,
+    content_digest,
+    listed_paths,
+    open_partial,
+    publish,
+    read_record,
+    scratch_partial,
+)
 from ulimi.stages.settings import Settings
 
 
@@ -30,6 +38,8 @@ class Step:
     revision: int = 1  # raise it when the same inputs would give another output
     optional: tuple[str, ...] = ()  # inputs that may be None
     wanted: Callable[[Settings], bool] = lambda settings: True  # if not, recipes leave it out, with all that needs it
+    hindrance: Callable[[Settings], str] = lambda settings: ""  # why a recipe should not choose it on this machine
+    trains: bool = False  # a network, which several processes can share under torchrun
 
 
 @dataclass(frozen=True)
@@ -73,16 +83,22 @@ class Task:
             return f"{appeared} has appeared"
         return None
 
-    def run(self, command: str, jobs: Jobs, digests: Digests) -> float:
-        """Make the output, and return the seconds that it took."""
+    def run(self, command: str, jobs: Jobs, digests: Digests) -> None:
         start = time.monotonic()
         fingerprint = self.fingerprint(digests)
         partial = open_partial(self.out, digest_of(fingerprint))
-        with threadpool_limits(1):  # the jobs are the parallelism, and BLAS threads would reorder sums
-            self.step.run(*self.inputs, partial, self.settings, jobs)
+        self._make(partial, jobs)
         seconds = round(time.monotonic() - start, 2)
         versions = {"ulimi": __version__, "python": platform.python_version()}
         versions |= {name: version(name) for name in ("numpy", "numba", "soundfile")}
         record = {"command": command, "fingerprint": fingerprint, "versions": versions, "seconds": seconds}
         publish(partial, self.out, record, digests)
-        return seconds
+
+    def follow(self, jobs: Jobs, digests: Digests) -> None:
+        """Share another process's work on this task, from its checkpoints. What this one writes is thrown away."""
+        with scratch_partial(self.out, digest_of(self.fingerprint(digests))) as scratch:
+            self._make(scratch, jobs)
+
+    def _make(self, folder: Path, jobs: Jobs) -> None:
+        with threadpool_limits(1):  # the jobs are the parallelism, and BLAS threads would reorder sums
+            self.step.run(*self.inputs, folder, self.settings, jobs)

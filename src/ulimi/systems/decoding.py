@@ -61,6 +61,10 @@ def _write_lattices(decoders: Decoders, listener: Listener, features: Features, 
 
 def decode_subwords(model_folder: Path, subwords: Path, features: Path, out: Path, settings: Settings,
                     jobs: Jobs) -> None:  # fmt: skip
-    """The same, with the settings of `subword_decode` in place of those of `decode`."""
-    own = {key.removeprefix("subword_"): value for key, value in settings.items() if key.startswith("subword_")}
-    decode(model_folder, subwords, subwords, features, out, {**settings, **own}, jobs)
+    decode(model_folder, subwords, subwords, features, out, for_subwords(settings), jobs)
+
+
+def for_subwords(settings: Settings) -> Settings:
+    """With those of `subword_decode` in place of those of `decode`."""
+    own = {key.removeprefix("subword_"): value for key, value in settings.items() if key.startswith("subword_decode.")}
+    return {**settings, **own}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ulimi.errors import UlimiError
 from ulimi.gmm.model import Model
+from ulimi.hmm.letters import Letters
 from ulimi.hmm.model import AcousticModel, ModelFile
 from ulimi.neural.needs import require_torch
 from ulimi.sgmm.model import Sgmm
@@ -11,10 +12,9 @@ from ulimi.sgmm.model import Sgmm
 
 def load_model(path: Path) -> AcousticModel:
     file = ModelFile.read(path)
-    if file.family == Model.family:
-        return Model.load(file)
-    if file.family == Sgmm.family:
-        return Sgmm.load(file)
+    for family in (Model, Sgmm, Letters):
+        if file.family == family.family:
+            return family.load(file)
     if file.family == "dnn":
         require_torch()
         from ulimi.neural.dnn import Dnn

@@ -1,0 +1,17 @@
+#!/usr/bin/env python3
+"""Train a TDNN-F to spell, by CTC."""
+
+from ulimi.cli.step import Step, run_step
+from ulimi.neural.steps import with_torch
+
+STEP = Step(
+    with_torch("ctc_tdnnf"),
+    inputs=("data", "alphabet", "previous"),
+    optional=("alphabet", "previous"),
+    settings=("ctc", "neural"),
+    files=("ctc.init",),
+    trains=True,
+)
+
+if __name__ == "__main__":
+    run_step(__file__, __doc__, STEP)
