@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,10 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs the public data in ../shared/data/{name}")
     return path
+
+
+def k2_python():
+    return os.environ.get("ULIMI_K2_PYTHON") or pytest.skip("needs ULIMI_K2_PYTHON; utils/install_k2.sh makes one")
 
 
 def ulimi(*arguments, status=0, **options):

@@ -13,7 +13,7 @@ from ulimi.decode.space import build_space
 from ulimi.hmm.graph import expand, transcript_graph
 from ulimi.hmm.hmm_set import build_hmm_set
 from ulimi.hmm.model import Tying
-from ulimi.hmm.topology import EXIT, THREE_STATE, Topology
+from ulimi.hmm.topology import CTC, THREE_STATE, Topology
 from ulimi.hmm.tree import context_free_tree
 from ulimi.hmm.units import Entry
 from ulimi.hmm.viterbi import viterbi
@@ -21,8 +21,6 @@ from ulimi.lm.automaton import compile_automaton
 from ulimi.lm.trie import Trie
 from ulimi.sequence.denominator import Denominators, denominator_of, save_denominators
 
-BLANK_AFTER = ((0, 0), (0, 1), (1, 1), (1, EXIT))
-CTC = Topology((*BLANK_AFTER, (0, EXIT)), ((0, 0), (0, EXIT)), repeated=BLANK_AFTER)
 WIDE = SearchOptions(beam=1000, max_active=4000, lattice_beam=6, lm_weight=2, penalty=0.3)
 # Homophones, a second pronunciation, a one-unit word, and words that are prefixes of others.
 SPOKEN = {"a": [(2,)], "b": [(2, 3), (4, 3)], "c": [(2, 3)], "d": [(2, 3, 4, 4)], "e": [(2, 3, 3), (3, 4, 2)]}

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import sentence_cost
-from world import CTC, WIDE, World, path_cost
+from world import WIDE, World, path_cost
 
 from ulimi.decode.decoder import Decoder
 from ulimi.decode.lattice import lattice_files, load_lattices, save_lattices
-from ulimi.hmm.topology import ONE_FRAME
+from ulimi.hmm.topology import CTC, ONE_FRAME
 
 
 @pytest.mark.parametrize("seed", range(3))

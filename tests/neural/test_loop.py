@@ -1,4 +1,10 @@
+import json
 import math
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from helpers import interrupted_after
@@ -72,3 +78,28 @@ def test_bfloat16_follows_the_cpu_and_leaves_the_weights_float32(tmp_path, monke
     loop.fit(model, loss, None, loop.Training(60, 0.1, bfloat16=True), tmp_path, Jobs())
     assert (kinds, model.weight.dtype) == ({torch.bfloat16}, torch.float32)
     assert model.weight.item() == pytest.approx(1, abs=0.1)
+
+
+def test_the_last_checkpoints_are_averaged_and_tensorboard_reads_one_curve_after_an_interruption(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    training = loop.Training(40, 1.0, held_out=True, averaged=0.5, optimiser="sgd", clip=math.inf)
+    model = number()
+    with pytest.raises(KeyboardInterrupt):
+        loop.fit(model, lambda _: -model.weight.sum(), None, training, tmp_path, Jobs(1, interrupted_after(29), tmp_path))
+    model = number()
+    loop.fit(model, lambda _: -model.weight.sum(), None, training, tmp_path, Jobs(events=tmp_path))
+    assert model.weight.item() == pytest.approx(sum(range(22, 41, 2)) / 10)
+    reader = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator", reason="needs tensorboard")
+    points = reader.EventAccumulator(str(tmp_path / "training")).Reload().Scalars("loss")
+    assert [(point.step, point.value) for point in points] == [(done + 1, -done) for done in range(40)]
+
+
+def test_two_processes_end_with_the_weights_of_one(tmp_path):
+    script = Path(__file__).with_name("team_member.py")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    subprocess.run([*torchrun, "--nproc-per-node=2", script, tmp_path], env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"},
+                   check=True)  # fmt: skip
+    (tmp_path / "alone").mkdir()
+    alone = runpy.run_path(str(script))["fitted"](tmp_path / "alone")
+    assert [json.loads(path.read_text()) for path in tmp_path.glob("weights *")] == [pytest.approx(alone, abs=1e-5)] * 2
+    assert min(alone) > 0.3

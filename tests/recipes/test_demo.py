@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -67,6 +68,11 @@ def test_a_system_on_request_can_be_started_at_and_its_training_does_not_depend_
     assert {"exp/mmi/iterations", "exp/mmi/model"} & set(ran(plan)) == {"exp/mmi/model"}
 
 
+def test_long_stages_are_forecast(work):
+    plan = ulimi("run", "--work", work, "--systems=wav2vec2,mono", "--dry-run")
+    assert re.findall(r"Expect about \d+ (?:min|h) for stage \d+ \((.*)\)", plan) == ["wav2vec2"]
+
+
 def test_a_results_file_of_the_users_own_is_not_replaced(write, tmp_path):
     mine = write("results.json", "mine")
     assert "no run wrote it" in ulimi("run", "--work", tmp_path, status=1)
@@ -118,7 +124,8 @@ def test_mistakes_get_a_message(tmp_path, arguments, message):
 def test_list_names_the_stages(tmp_path):
     names = [line.split()[1] for line in ulimi("run", "custom", "--list", cwd=tmp_path).splitlines()]
     assert names[:9] == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
-    assert names[9:] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi", "lfmmi+encoder"]
+    assert names[9:16] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi"]
+    assert names.index("ctc") < names.index("wav2vec2")
     assert not list(tmp_path.iterdir())
 
 

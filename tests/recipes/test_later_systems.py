@@ -1,17 +1,18 @@
 """The systems after sat, small, on the demo's synthetic speech."""
 
 import json
+import os
 import shutil
 
 import numpy as np
 import pytest
-from helpers import interrupted_after, tiny_encoder, ulimi, wers
+from helpers import DEMO, interrupted_after, tiny_encoder, ulimi, wers
 from threadpoolctl import threadpool_limits
 
 from ulimi.errors import UlimiError
 from ulimi.gmm.mmi import train_mmi
 from ulimi.hmm.model import ModelFile
-from ulimi.neural.steps import train_dnn, train_dnn_smbr
+from ulimi.neural.steps import with_torch
 from ulimi.sgmm import train as sgmm
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import load_settings
@@ -63,9 +64,9 @@ def test_the_objective_rises_and_dev_picks_the_iteration(work, system):
     [
         (sgmm.train_sgmm, ["data/valid", "lang/train", ADAPTED], "exp/sgmm/model/model.npz", 6),
         (train_mmi, [ADAPTED, ADAPTED, "exp/mmi/denominators"], "exp/mmi/iterations/model_2.npz", 1),
-        (train_dnn, [ADAPTED], "exp/dnn/model/model.npz", 30),
+        (with_torch("cross_entropy"), [ADAPTED, ADAPTED], "exp/dnn/model/model.npz", 30),
         (
-            train_dnn_smbr,
+            with_torch("smbr"),
             [ADAPTED, "exp/dnn/model", "exp/dnn_smbr/denominators"],
             "exp/dnn_smbr/iterations/model_2.npz",
             130,
@@ -93,14 +94,30 @@ def test_the_papers_training_recognises_too(work, tmp_path):
     assert wers(copy)["dnn", "test"]["value"] < 20
 
 
-@pytest.mark.parametrize("system", ["lfmmi", "lfmmi+encoder"])
-def test_lfmmi_recognises(work, tmp_path, system):
-    more = ["lfmmi.epochs=3", "lfmmi.width=96", "lfmmi.layers=3", "encoder.dimension=16"]
-    if "encoder" in system:
-        more.append(f"encoder.model={tiny_encoder(tmp_path / 'encoder', 'whisper')}")
+LFMMI = [f"--set={each}" for each in (*SMALL, "lfmmi.epochs=3", "lfmmi.width=96", "lfmmi.layers=3")]
+
+
+def test_the_hybrid_systems_recognise_with_an_encoders_features(work, tmp_path):
+    encoder = f"--set=encoder.model={tiny_encoder(tmp_path / 'encoder', 'whisper')}", "--set=encoder.dimension=16"
     copy = shutil.copytree(work, tmp_path / "copy")
-    ulimi("run", "--work", copy, "--systems", system, *(f"--set={each}" for each in [*SMALL, *more]))
-    assert max(wers(copy)[system + pass_, "test"]["value"] for pass_ in ("", "+subword", "+mbr")) < 20
+    ulimi("run", "--work", copy, "--systems", "lfmmi+encoder,dnn+encoder", *LFMMI, *encoder)
+    systems = ("lfmmi+encoder", "lfmmi+encoder+subword", "lfmmi+encoder+mbr", "dnn+encoder")
+    assert max(wers(copy)[system, "test"]["value"] for system in systems) < 20
+
+
+def test_a_recipe_goes_on_to_lfmmi_if_the_encoder_cannot_be_had_and_two_processes_can_train_it(work, tmp_path):
+    pytest.importorskip("transformers", reason="needs transformers, from the pretrained extra")
+    copy, offline = shutil.copytree(work, tmp_path / "copy"), {**os.environ, "HF_HUB_OFFLINE": "1"}
+    options = "custom", "--corpus", DEMO / "corpus", "--config", DEMO / "conf.yaml", "--work", copy, *LFMMI
+    options += "--set=encoder.model=nobody/nothing", "--set=neural.processes=2", "--set=neural.device=cpu"
+    output = ulimi("run", *options, env=offline)
+    assert "hf download nobody/nothing" in output
+    assert "The run goes on with lfmmi" in output
+    assert "(wav2vec2) is left out" in output
+    assert max(wers(copy)[system, "test"]["value"] for system in ("lfmmi", "lfmmi+subword", "lfmmi+mbr")) < 20
+    assert "held-out objective" in (copy / "log/exp.lfmmi.model.log").read_text()
+    assert "exp/lfmmi/model: current" in ulimi("run", *options, "--systems=lfmmi", "--dry-run")
+    assert "error: cannot load" in ulimi("run", *options, "--systems=lfmmi+encoder", env=offline, status=1)
 
 
 def test_the_wrong_folder_gets_a_message(work, tmp_path):

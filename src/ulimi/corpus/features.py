@@ -46,6 +46,9 @@ class Features:
             raise UlimiError("this model needs speaker-adapted features, such as data/fmllr_train")
         return self.alignment
 
+    def aligned_utterances(self) -> Array:
+        return np.flatnonzero(self.aligned()[self.offsets[:-1], 1] >= 0)
+
     def shards(self, frames: int) -> list[range]:
         return shards_of(np.diff(self.offsets).tolist(), frames)
 

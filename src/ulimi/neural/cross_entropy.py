@@ -57,7 +57,7 @@ class Batches:
 
 def hold_out(features: Features, every: int) -> tuple[Array, Array]:
     """The aligned utterances to train on, and those to validate on. Of a handful, none can be spared from training."""
-    aligned = np.flatnonzero(features.aligned()[features.offsets[:-1], 1] != UNALIGNED)
+    aligned = features.aligned_utterances()
     held_out = aligned[:: max(every, len(features.frames) // _ENOUGH)]
     return np.setdiff1d(aligned, held_out) if len(aligned) >= every // 2 else aligned, held_out
 

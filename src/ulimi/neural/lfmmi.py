@@ -51,7 +51,7 @@ class _Teacher:
     def __init__(self, stream: Stream, tying: Tying, student: _Student, run: ForwardBackward,
                  denominator: Denominator | None = None) -> None:  # fmt: skip
         self.stream, self.network, self.helper, self.run = stream, student.network, student.helper, run
-        self.pdfs = tying.hmms.pdfs[tying.hmms.find(stream.lefts, stream.phones, SILENCE)].astype(np.int64)
+        self.pdfs = stream.pdfs(tying.hmms)
         self.denominator = denominator or Denominator(*phone_net(stream.phones, self.pdfs))
         self.per_epoch = math.ceil(len(stream.frames) / (_STRETCHES * _INPUTS))
 

@@ -7,6 +7,7 @@ import numpy as np
 from ulimi.arrays import Array
 from ulimi.corpus.features import Features
 from ulimi.hmm.align import is_speech, phone_starts
+from ulimi.hmm.hmm_set import HmmSet
 from ulimi.hmm.units import POSITIONS, SILENCE
 
 _MARGINS = (25, 25, 25, 25, 200)  # frames of silence that are kept on each side of speech, for utterances in turn
@@ -25,6 +26,10 @@ class Stream(NamedTuple):
     frames: Array  # the frame of the features at each place
     starts: Array  # the place of each phone, and last the stream's length
     phones: Array
+
+    def pdfs(self, hmms: HmmSet) -> Array:
+        """[phones, 2]."""
+        return hmms.pdfs[hmms.find(self.lefts, self.phones, SILENCE)].astype(np.int64)
 
     @property
     def lefts(self) -> Array:

@@ -63,7 +63,7 @@ class Wav2Vec2Speller(Speller):
         return Wav2Vec2Speller(*load_pretrained(transformers.AutoModelForCTC, str(folder), _SETTING), alphabet)
 
 
-def _first_speller(name: str, before: Alphabet | None, alphabet: Alphabet, settings: Settings) -> Wav2Vec2Speller:
+def first_speller(name: str, before: Alphabet | None, alphabet: Alphabet, settings: Settings) -> Wav2Vec2Speller:
     config = load_config(name, _SETTING)
     if type(config) not in transformers.MODEL_FOR_CTC_MAPPING or not hasattr(config, "mask_time_prob"):
         raise UlimiError(f"{_SETTING}: {name} is not of the wav2vec2 family")
@@ -86,7 +86,7 @@ def train(data: Path, alphabet_folder: Path | None, previous: Path | None, out: 
     alphabet, hours = alphabet_and_hours(data, alphabet_folder)
     torch.manual_seed(0)
     before = Alphabet.load(previous) if previous else None
-    speller = _first_speller(str(previous or settings[_SETTING]), before, alphabet, settings)
+    speller = first_speller(str(previous or settings[_SETTING]), before, alphabet, settings)
     training = Training(0, settings["wav2vec2.learning_rate"], warmup=0.1, averaged=0.1)
     seconds = float(np.clip(40 * hours**0.5, 20, 640)), _AT_ONCE
     teach(speller, data, wav2vec2_epochs(settings, hours), settings["wav2vec2.batch"], seconds, training, out, settings,
