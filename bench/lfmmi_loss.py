@@ -30,7 +30,9 @@ def main() -> None:
     stream = stream_of(data, data.aligned_utterances())
     every = stream.pdfs(model.hmms)
     net, initial = phone_net(stream.phones, every)
-    denominator = Denominator(net._replace(leak=0 * net.leak), initial)  # the leak would give k2 half as many arcs again
+    denominator = Denominator(
+        net._replace(leak=0 * net.leak), initial
+    )  # the leak would give k2 half as many arcs again
     places = np.linspace(0, len(stream.frames), LANES, endpoint=False) + np.arange(SUBSAMPLING * FRAMES)[:, None]
     phones, allowed = stream.supervision(places[SUBSAMPLING // 2 :: SUBSAMPLING])
     scores = model.network.output(model.network(torch.from_numpy(stream.read(places)))).detach()
@@ -42,7 +44,10 @@ def main() -> None:
         return objective.item()
 
     objective, seconds = ours(), min(timeit.repeat(ours, number=1, repeat=3))
-    nets, mask = [tuple(map(torch.tensor, each)) for each in (denominator.net, chain(len(phones)))], torch.tensor(allowed)
+    nets, mask = (
+        [tuple(map(torch.tensor, each)) for each in (denominator.net, chain(len(phones)))],
+        torch.tensor(allowed),
+    )
     graphs = nets[0], torch.tensor(initial), nets[1], mask[0].T.float()
     columns = torch.tensor(pdfs).flatten(0, 1).T[:, None].repeat(1, FRAMES, 1)
     inputs = scores.transpose(0, 1).contiguous(), graphs, columns, mask[1:].repeat(1, 2, 1).permute(2, 0, 1).float()

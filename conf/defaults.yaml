@@ -141,7 +141,7 @@ scorer:
   order: 5             # of the n-gram that ctc and wav2vec2 are decoded with, as in Nakatumba-Nabende et al. (2024)
 
 ctc:
-  init: ""             # a ctc model of any language to start from, such as WORK/exp/ctc/model; it sets the size
+  init: ""             # a ctc model of any language to start from, OTHER_WORK/exp/ctc/model; it sets the size
   layers: 10
   width: auto
   epochs: auto

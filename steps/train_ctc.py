@@ -2,6 +2,7 @@
 """Train a TDNN-F to spell, by CTC."""
 
 from ulimi.cli.step import Step, run_step
+from ulimi.neural.needs import prepare_torch
 from ulimi.neural.steps import with_torch
 
 STEP = Step(
@@ -10,6 +11,7 @@ STEP = Step(
     optional=("alphabet", "previous"),
     settings=("ctc", "neural"),
     files=("ctc.init",),
+    prepare=prepare_torch,
     trains=True,
 )
 

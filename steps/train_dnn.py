@@ -2,9 +2,16 @@
 """Train a hybrid DNN on speaker-adapted features."""
 
 from ulimi.cli.step import Step, run_step
+from ulimi.neural.needs import prepare_torch
 from ulimi.neural.steps import with_torch
 
-STEP = Step(with_torch("cross_entropy"), inputs=("features", "previous"), settings=("dnn", "neural"), trains=True)
+STEP = Step(
+    with_torch("cross_entropy"),
+    inputs=("features", "previous"),
+    settings=("dnn", "neural"),
+    prepare=prepare_torch,
+    trains=True,
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

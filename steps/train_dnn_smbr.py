@@ -2,12 +2,14 @@
 """Train a hybrid DNN further by sMBR."""
 
 from ulimi.cli.step import Step, run_step
+from ulimi.neural.needs import prepare_torch
 from ulimi.neural.steps import with_torch
 
 STEP = Step(
     with_torch("smbr"),
     inputs=("features", "previous", "denominators"),
     settings=("dnn_smbr", "neural", "denominator.lm_weight"),
+    prepare=prepare_torch,
     trains=True,
 )
 

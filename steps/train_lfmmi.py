@@ -2,7 +2,7 @@
 """Train a TDNN-F by lattice-free MMI."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.needs import lacks
+from ulimi.neural.needs import lacks, prepare_torch
 from ulimi.neural.steps import with_torch
 
 STEP = Step(
@@ -10,6 +10,7 @@ STEP = Step(
     inputs=("features", "previous"),
     settings=("lfmmi", "neural", "train.leaf_frames"),
     hindrance=lambda settings: lacks("torch", "neural", 2),
+    prepare=prepare_torch,
     trains=True,
 )
 

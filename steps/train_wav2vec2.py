@@ -2,7 +2,7 @@
 """Fine-tune a checkpoint of the wav2vec2 family to spell, by CTC."""
 
 from ulimi.cli.step import Step, run_step
-from ulimi.neural.needs import lacks, lacks_gpu, require_transformers
+from ulimi.neural.needs import lacks, lacks_gpu, prepare_pretrained, require_transformers
 from ulimi.neural.steps import with_torch
 
 STEP = Step(
@@ -12,6 +12,7 @@ STEP = Step(
     settings=("wav2vec2", "neural"),
     files=("wav2vec2.model",),
     hindrance=lambda settings: lacks_gpu(settings, 16) or lacks("transformers", "pretrained", 16),
+    prepare=prepare_pretrained("wav2vec2.model"),
     trains=True,
 )
 

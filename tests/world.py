@@ -13,7 +13,7 @@ from ulimi.decode.space import build_space
 from ulimi.hmm.graph import expand, transcript_graph
 from ulimi.hmm.hmm_set import build_hmm_set
 from ulimi.hmm.model import Tying
-from ulimi.hmm.topology import CTC, THREE_STATE, Topology
+from ulimi.hmm.topology import CTC, THREE_STATE
 from ulimi.hmm.tree import context_free_tree
 from ulimi.hmm.units import Entry
 from ulimi.hmm.viterbi import viterbi

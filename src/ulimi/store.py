@@ -1,5 +1,6 @@
 """Versioned files of JSON and arrays. Nothing is pickled, so loading runs no code."""
 
+import fcntl
 import json
 import os
 import tempfile
@@ -26,6 +27,18 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, refusal: str = "") -> Iterator[None]:
+    """Keep other processes out: with `refusal`, or else by making them wait. The lock ends with this one, however."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if refusal else 0))
+        except BlockingIOError:
+            raise UlimiError(refusal) from None
+        yield
 
 
 def scratch_array(folder: Path, shape: tuple[int, ...], dtype: type) -> Array:

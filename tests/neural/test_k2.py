@@ -54,7 +54,10 @@ def test_lfmmi_has_k2s_loss_and_gradient_and_steps_there_lower_it():
     assert later < loss - 5
 
     allowed[7, :, 2] = False  # as training calls it, here with a sequence that has no path
-    found = [lfmmi(scores, pdfs, allowed, denominator, *run) for run in ([], [partial(call, k2_python(), "forward_backward")])]
+    found = [
+        lfmmi(scores, pdfs, allowed, denominator, *run)
+        for run in ([], [partial(call, k2_python(), "forward_backward")])
+    ]
     (ours, posteriors), (theirs, their_posteriors) = found
     assert theirs.item() == pytest.approx(ours.item(), abs=1e-3)
     assert torch.allclose(their_posteriors, posteriors, atol=1e-4)
@@ -83,9 +86,8 @@ def test_the_exported_hlg_has_the_best_paths_of_our_search(tmp_path):
 
     said = [[*random.choice(lm.vocabulary[3:], count)] for count in random.integers(1, 5, 20)]
     spoken = [np.column_stack([each := alphabet.encode(words), np.zeros_like(each)]).ravel() for words in said]
-    clips = [torch.tensor(3 * np.eye(len(alphabet.symbols))[each] + random.normal(size=(len(each), len(alphabet.symbols))))
-             for each in spoken]  # fmt: skip
-    clips = [each.float().log_softmax(1) for each in clips]
+    peaks = [3 * np.eye(len(alphabet.symbols))[each] for each in spoken]
+    clips = [torch.tensor(each + random.normal(size=each.shape)).float().log_softmax(1) for each in peaks]
     theirs = call(k2_python(), "best_words", str(lang), clips, [1.0, 60.0, 8.0, 100_000], [1.0])
     vocabulary = load_vocabulary(tmp_path, tmp_path, Letters.of(alphabet))
     decoder = Decoder(vocabulary.space, SearchOptions(60, 20_000, 1, 1))

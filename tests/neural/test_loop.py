@@ -85,7 +85,9 @@ def test_the_last_checkpoints_are_averaged_and_tensorboard_reads_one_curve_after
     training = loop.Training(40, 1.0, held_out=True, averaged=0.5, optimiser="sgd", clip=math.inf)
     model = number()
     with pytest.raises(KeyboardInterrupt):
-        loop.fit(model, lambda _: -model.weight.sum(), None, training, tmp_path, Jobs(1, interrupted_after(29), tmp_path))
+        loop.fit(
+            model, lambda _: -model.weight.sum(), None, training, tmp_path, Jobs(1, interrupted_after(29), tmp_path)
+        )
     model = number()
     loop.fit(model, lambda _: -model.weight.sum(), None, training, tmp_path, Jobs(events=tmp_path))
     assert model.weight.item() == pytest.approx(sum(range(22, 41, 2)) / 10)

@@ -37,9 +37,9 @@ class Runner:
         unasked = {} if systems else plan.fitting()
         self.spare = {name: unasked[name] for name in unasked if plan.stage(name) is not self.forced}
         self.notes = [
-            f"{stage} is left out: {stage.hindrance}."
+            f"{stage} is left out: {plan.hindrance(stage)}."
             for stage in (plan.stage(name) for names in plan.choices for name in names)
-            if not (systems or last) and stage.hindrance and stage is not self.forced
+            if not (systems or last) and plan.hindrance(stage) and stage is not self.forced
         ]
         self.has_forecast = False
 
@@ -75,7 +75,8 @@ class Runner:
             raise error
         others = self.spare.pop(stage.name)
         print(f"warning: {error}\nThe run goes on {f'with {others[0]}' if others else 'without it'}.")
-        self.chosen = [each for each in self.chosen if each[0] is not stage]
+        lost = {task.out for task in stage.tasks} - self.settled
+        self.chosen = [each for each in self.chosen if not lost & self.plan.needed_by([each[1]])]
         if others:
             self.spare[others[0]], self.has_forecast = others[1:], False
             self.chosen += [each for each in self.plan.select(others[:1], None, None) if each not in self.chosen]

@@ -11,7 +11,6 @@ from typing import NoReturn
 
 from ulimi.cli.console import logging_to, new_parser, run_main
 from ulimi.cli.options import add_shared_options, jobs_from, settings_from
-from ulimi.neural.needs import require_torch
 from ulimi.stages.digest import Digests
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.launch import is_follower, is_launched, launch
@@ -29,8 +28,8 @@ def run_task(task: Task, log_file: Path, jobs: Jobs, digests: Digests) -> float:
         logging.disable(logging.WARNING)
         task.follow(Jobs(jobs.nj), digests)
     elif task.step.trains and task.settings["neural.processes"] > 1 and not is_launched():
-        require_torch()
-        launch(task.settings["neural.processes"], [*arguments, f"--nj={jobs.nj}", f"--log={log_file}"])
+        task.step.prepare(task.settings)
+        launch(task.settings["neural.processes"], [*arguments, f"--nj={jobs.nj}", f"--log-file={log_file}"])
     else:
         with logging_to(log_file, command):
             task.run(command, replace(jobs, events=log_file.with_suffix(".curves")), digests)
@@ -54,7 +53,7 @@ def run_step(script: str, description: str | None, step: Step) -> NoReturn:
                 f"input_{name}", metavar=name.upper(), help="- for none" if name in step.optional else None
             )
         parser.add_argument("out", metavar="OUT", type=Path, help="the folder to write")
-        parser.add_argument("--log", type=Path, metavar="FILE", help="where its messages are kept (OUT.log)")
+        parser.add_argument("--log-file", type=Path, metavar="FILE", help="where its messages are kept (OUT.log)")
         add_shared_options(parser)
         arguments = parser.parse_args()
         given, out = {name: getattr(arguments, f"input_{name}") for name in step.inputs}, arguments.out.resolve()
@@ -62,6 +61,6 @@ def run_step(script: str, description: str | None, step: Step) -> NoReturn:
             None if given[name] == "-" and name in step.optional else Path(given[name]).resolve() for name in given
         )
         task = Task(Path(script).stem, step, tuple(inputs), out, settings_from(arguments))
-        run_task(task, arguments.log or out.with_name(f"{out.name}.log"), jobs_from(arguments), Digests())
+        run_task(task, arguments.log_file or out.with_name(f"{out.name}.log"), jobs_from(arguments), Digests())
 
     run_main(main)

@@ -66,7 +66,7 @@ class _Lessons:
                 self.left_out.append((each.id, "it has a character that the alphabet lacks"))
             elif each.seconds > speller.longest:
                 self.left_out.append((each.id, f"it is longer than {speller.longest:g} s; cut it into segments"))
-            elif len(symbols) * speller.frame_shift > each.seconds:
+            elif (len(symbols) + sum(np.diff(symbols) == 0)) * speller.frame_shift > each.seconds:
                 self.left_out.append((each.id, "it is too short for its transcript"))
             else:
                 kept.append(each)

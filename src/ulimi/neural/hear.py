@@ -1,5 +1,6 @@
 """Running a speller once over a data folder, so that decoding needs no network."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -46,6 +47,8 @@ def log_probabilities(speller: Speller, clip: Array) -> Array:
 def hear(model: Path, data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     """Write a folder that serves decoding both as its model and as its features."""
     speller = load_speller(model).to(choose_device(settings["neural.device"]))
+    if speller.device.type != "cpu" or not speller.is_reentrant:
+        jobs = replace(jobs, nj=1)
 
     def job(clips: Clips, index: int) -> Array:
         use_one_core()

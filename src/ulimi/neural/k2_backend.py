@@ -8,6 +8,7 @@ from torch import Tensor
 
 _UNPRUNED = 1e4
 _LEAST_ACTIVE, _CLIPS = 30, 16
+_PLAIN = "HLG_tensors.pt"
 
 
 def _segments(lengths: Tensor) -> Tensor:
@@ -87,6 +88,8 @@ def compile_lang(folder: str, symbols: int, words: int) -> None:
     )
     for name, graph in graphs.items():
         torch.save(graph.as_dict(), f"{folder}/{name}.pt")
+    written = graphs["HLG"].aux_labels  # a class of k2's, which torch loads only by running code from the file
+    torch.save([graphs["HLG"].as_dict()["arcs"], written.shape.row_splits(1), written.values], f"{folder}/{_PLAIN}")
 
 
 def best_words(folder: str, clips: list[Tensor], search: tuple[float, float, float, int], lm_weights: list[float],
@@ -95,7 +98,8 @@ def best_words(folder: str, clips: list[Tensor], search: tuple[float, float, flo
 
     `search` is the LM weight, the beam, the lattice's beam and the most active states.
     """
-    graph = k2.Fsa.from_dict(torch.load(f"{folder}/HLG.pt", map_location=device))
+    arcs, offsets, written = torch.load(f"{folder}/{_PLAIN}", weights_only=True)
+    graph = k2.Fsa(arcs, k2.RaggedTensor(k2.ragged.create_ragged_shape2(offsets), written)).to(device)
     graph.lm_scores, found = graph.scores.clone(), []
     weight, beam, lattice_beam, most_active = search
     for start in range(0, len(clips), _CLIPS):

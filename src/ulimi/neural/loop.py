@@ -16,7 +16,7 @@ from ulimi.errors import UlimiError
 from ulimi.neural.curves import Curves, Point, drawing
 from ulimi.neural.device import arrays_of, tensors_of, use_all_cores
 from ulimi.neural.schedule import Progress, Training
-from ulimi.neural.team import Team
+from ulimi.neural.team import Team, agreed
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.launch import is_follower
 from ulimi.stages.output import CHECKPOINT_SECONDS, checkpoint_path
@@ -68,14 +68,14 @@ class _Run:
     def __init__(self, model: nn.Module, loss: Callable[[int], Tensor], training: Training) -> None:
         self.model, self.training, self.optimiser = model.train(), training, training.new_optimiser(model)
         self.progress, self.parameters = Progress(), list(model.parameters())
-        self.precision = torch.autocast(self.parameters[0].device.type, torch.bfloat16, training.bfloat16)
+        self.precision = precision = torch.autocast(self.parameters[0].device.type, torch.bfloat16, training.bfloat16)
         self.kept: dict[str, Array] = {}  # the best weights, or the average
         self.recent: list[float] = []  # losses since the curve's last point
 
         def seeded(batch: int) -> Tensor:
             torch.manual_seed(batch)
             np.random.seed(batch)  # transformers draws its masks from it
-            with self.precision:
+            with precision:
                 return loss(batch)
 
         self.team = Team(model, seeded)
@@ -115,7 +115,7 @@ class _Run:
             model.load_state_dict(tensors_of(self.kept))
         model.eval()
         with torch.no_grad(), self.precision:
-            figure = self.team.mean(validate())
+            figure = agreed(validate(), self.parameters[0].device)
         model.train()
         log.debug("batch %d of %d: held out %.4f", now.done, self.training.batches, figure)
         if math.isfinite(figure):

@@ -1,6 +1,7 @@
 """Making sure of large dependencies before a module that imports them is loaded."""
 
 import os
+from collections.abc import Callable
 from importlib.util import find_spec
 from types import ModuleType
 
@@ -41,6 +42,22 @@ def require_transformers() -> None:
     require_torch()
     if not extras.obtain("transformers", "pretrained"):
         raise Unavailable("transformers is not installed; ulimi's extra `pretrained` has it")
+
+
+def prepare_torch(settings: Settings) -> None:
+    require_torch()
+
+
+def prepare_pretrained(setting: str) -> Callable[[Settings], None]:
+    """For a step that loads the model which that setting names."""
+
+    def download(settings: Settings) -> None:
+        require_transformers()
+        from ulimi.neural.pretrained import download
+
+        download(settings[setting], setting)
+
+    return download
 
 
 def k2_backend() -> ModuleType:

@@ -36,6 +36,12 @@ def load_config(name: str, setting: str) -> Any:
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
 
 
+def download(name: str, setting: str) -> None:
+    """Loading it once puts just the files that it needs in the user's cache."""
+    if not os.path.isdir(name):
+        load_pretrained(transformers.AutoModel, name, setting)
+
+
 def load_pretrained(kind: Any, name: str, setting: str, config: Any = None) -> tuple[Any, Any]:
     """The model, as one of transformers' Auto classes makes it, and its feature extractor."""
     with _fetching(name, setting):

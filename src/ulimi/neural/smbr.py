@@ -13,6 +13,7 @@ from ulimi.hmm.model import MODEL, ModelFile
 from ulimi.neural.device import choose_device, use_all_cores, wants_bfloat16
 from ulimi.neural.dnn import Dnn, Network
 from ulimi.neural.loop import Training, fit
+from ulimi.neural.team import agreed
 from ulimi.sequence.climb import Foothold, climb
 from ulimi.sequence.criteria import Criteria
 from ulimi.sequence.denominator import Denominator, Denominators
@@ -81,6 +82,6 @@ def train(features: Path, previous: Path, denominators: Path, out: Path, setting
             fit(fresh.network.to(device), loss, None, training, out, jobs)
             return fresh
 
-        return Foothold(objective, step)
+        return Foothold(agreed(objective, device), step)
 
     climb(previous / MODEL, survey, settings["dnn_smbr.iterations"], out, jobs)

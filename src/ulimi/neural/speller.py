@@ -20,6 +20,7 @@ class Speller(nn.Module, ABC):
     rate: int  # of its input, a second
     frame_shift: float  # of its output, in seconds
     longest: float  # seconds that it hears at once
+    is_reentrant = True  # several threads may run it
 
     @property
     def device(self) -> torch.device:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from ulimi.errors import Unavailable
 from ulimi.neural.needs import require_torch
 
 
@@ -14,11 +15,16 @@ def with_torch(
 
     def run(*arguments: Any) -> None:
         require()
+        import torch
+
         from ulimi.neural.device import choose_device
         from ulimi.neural.team import joined
 
         *_, settings, _ = arguments
-        with joined(choose_device(settings["neural.device"])):
-            getattr(import_module(f"ulimi.neural.{module}"), function)(*arguments)
+        try:
+            with joined(choose_device(settings["neural.device"])):
+                getattr(import_module(f"ulimi.neural.{module}"), function)(*arguments)
+        except torch.OutOfMemoryError as error:
+            raise Unavailable("the GPU has too little memory; set a smaller batch or a smaller model") from error
 
     return run

@@ -53,11 +53,12 @@ class Team:
                 value = self._loss(batch) / len(own)
                 torch.autograd.backward(value)
             total += value.detach()
-        return self.mean(total)
+        return agreed(total, self._device)
 
-    def mean(self, value: Tensor | float) -> float:
-        """One figure for all, so that all take the same decisions."""
-        if self._parallel:
-            value = torch.as_tensor(value, dtype=torch.float64, device=self._device) / self.size
-            distributed.all_reduce(value)
-        return float(value)
+
+def agreed(value: Tensor | float, device: torch.device) -> float:
+    """The mean over the processes: one figure for all, so that all take the same decisions."""
+    if distributed.is_initialized():
+        value = torch.as_tensor(value, dtype=torch.float64, device=device) / distributed.get_world_size()
+        distributed.all_reduce(value)
+    return float(value)

@@ -13,7 +13,7 @@ from torch import Tensor
 from ulimi.arrays import Array
 from ulimi.audio.reader import SAMPLE_RATE, resample
 from ulimi.corpus.manifest import Utterance
-from ulimi.errors import UlimiError
+from ulimi.errors import UlimiError, Unavailable
 from ulimi.lexicon.alphabet import BLANK, WORD_START, Alphabet
 from ulimi.neural.ctc import alphabet_and_hours, teach
 from ulimi.neural.loop import Training
@@ -21,6 +21,7 @@ from ulimi.neural.pretrained import load_config, load_pretrained
 from ulimi.neural.sizes import wav2vec2_epochs
 from ulimi.neural.speller import Clips, Speller, new_output
 from ulimi.stages.jobs import Jobs
+from ulimi.stages.machine import gpu_gigabytes
 from ulimi.stages.settings import Settings
 
 _SETTING = "wav2vec2.model"
@@ -34,6 +35,7 @@ class Wav2Vec2Speller(Speller):
     def __init__(self, model: Any, extractor: Any, alphabet: Alphabet) -> None:
         super().__init__()
         self.model, self._extractor, self.alphabet = model, extractor, alphabet
+        self.is_reentrant = getattr(model.config, "position_embeddings_type", "") != "rotary"  # which keeps a cache
         self.eval()
         with torch.no_grad():
             one, other = (len(self.logits([np.zeros(n * SAMPLE_RATE, np.float32)])) for n in (1, 3))
@@ -83,6 +85,8 @@ def first_speller(name: str, before: Alphabet | None, alphabet: Alphabet, settin
 
 def train(data: Path, alphabet_folder: Path | None, previous: Path | None, out: Path, settings: Settings,
           jobs: Jobs) -> None:  # fmt: skip
+    if settings["neural.device"] == "best" and gpu_gigabytes() and not torch.cuda.is_available():
+        raise Unavailable("this torch cannot use the GPU; install one that can, or --set neural.device=cpu")
     alphabet, hours = alphabet_and_hours(data, alphabet_folder)
     torch.manual_seed(0)
     before = Alphabet.load(previous) if previous else None

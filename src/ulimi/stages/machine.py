@@ -3,22 +3,33 @@
 import os
 import subprocess
 import timeit
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 
 def memory_gigabytes() -> float:
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    """The machine's, or the container's."""
+    size: int = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError):
+        size = min(size, int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
+    return size / 2**30
 
 
 @cache
 def gpu_gigabytes() -> float:
     """The memory of the smallest NVIDIA GPU; 0 if there is none."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) in ("", "-1"):
         return 0
-    query = ["nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
+    query = [
+        "nvidia-smi",
+        "--query-gpu=memory.total",
+        "--format=csv,noheader,nounits",
+        *([f"--id={visible}"] if visible else []),
+    ]
     try:
         return min(map(float, subprocess.run(query, capture_output=True, timeout=20, check=True).stdout.split())) / 1024
     except (OSError, ValueError, subprocess.SubprocessError):

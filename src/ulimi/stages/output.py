@@ -53,7 +53,8 @@ def _partial_of(out: Path, fingerprint: str) -> Path:
 @contextmanager
 def scratch_partial(out: Path, fingerprint: str) -> Iterator[Path]:
     """A temporary folder with links to the checkpoints of `open_partial`'s."""
-    with TemporaryDirectory() as scratch:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".scratch-", dir=out.parent) as scratch:
         for checkpoint in _partial_of(out, fingerprint).glob(f"{_CHECKPOINT}*"):
             Path(scratch, checkpoint.name).symlink_to(checkpoint)
         yield Path(scratch)
@@ -78,7 +79,7 @@ def publish(partial: Path, out: Path, record: dict[str, Any], digests: Digests) 
     """Make `partial` the folder `out`. Files that a user added to `out`, or edited there, are kept."""
     for checkpoint in partial.glob(f"{_CHECKPOINT}*"):
         checkpoint.unlink()
-    files = {path.name: Digests().file(path) for path in sorted(partial.iterdir())}
+    files = {path.name: Digests().file(path) for path in sorted(partial.glob("[!.]*"))}
     save_json(partial / RECORD, {**record, "complete": True, "files": files})
     old = read_record(out)
     if old is None:
@@ -96,4 +97,4 @@ def publish(partial: Path, out: Path, record: dict[str, Any], digests: Digests) 
             log.warning("%s was changed by hand; that version is kept as %s", path, kept.name)
     for name in [*files, RECORD]:
         (partial / name).replace(out / name)
-    partial.rmdir()
+    shutil.rmtree(partial, ignore_errors=True)  # NFS keeps a hidden name for a deleted file that is still open

@@ -1,6 +1,5 @@
 """A recipe's stages, and which of their tasks a run takes in."""
 
-import fcntl
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 from ulimi.errors import UlimiError
 from ulimi.stages.digest import WORK_MARKER, Digests
 from ulimi.stages.step import Task
+from ulimi.store import locked
 
 RESULTS = "results.json"
 
@@ -24,10 +24,6 @@ class Stage:
     def __str__(self) -> str:
         return f"stage {self.number} ({self.name})"
 
-    @property
-    def hindrance(self) -> str:
-        return next(filter(None, (task.step.hindrance(task.all_settings) for task in self.tasks)), "")
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -40,9 +36,16 @@ class Plan:
     def stage(self, name: str) -> Stage:
         return next(stage for stage in self.stages if stage.name == name)
 
+    def hindrance(self, stage: Stage) -> str:
+        """Why it, or something that it needs, does not fit the machine."""
+        needed = self.needed_by(stage.tasks)
+        return next(
+            filter(None, (task.step.hindrance(task.all_settings) for _, task in self.tasks() if task.out in needed)), ""
+        )
+
     def fitting(self) -> dict[str, list[str]]:
         """The system that is taken from each of `choices`, with those that could take its place."""
-        lists = ([name for name in names if not self.stage(name).hindrance] for names in self.choices)
+        lists = ([name for name in names if not self.hindrance(self.stage(name))] for names in self.choices)
         return {names[0]: names[1:] for names in lists if names}
 
     def tasks(self) -> list[tuple[Stage, Task]]:
@@ -60,7 +63,9 @@ class Plan:
         known = [stage.name for stage in self.stages if stage.is_system]
         if unknown := [name for name in systems if name not in known]:
             raise UlimiError(f"there is no system {unknown[0]}; the systems are {', '.join(known)}")
-        if idle := [stage for stage in map(self.stage, systems) if not stage.tasks]:
+        if idle := [
+            stage for stage in self.stages if not stage.tasks and (stage.name in systems or stage.number == start)
+        ]:
             raise UlimiError(f"{idle[0]} lacks a setting: it is {idle[0].summary}")
         stages = [stage for stage in self.stages if stop is None or stage.number <= stop]
         names = systems or self._unasked(stages, start, stop)
@@ -83,10 +88,13 @@ class Plan:
 
         But if it is told to stop at a stage that is none of those, all that fit the machine up to there.
         """
+        fitting = self.fitting()
         first = next((stage for stage in stages if start is not None and stage.number >= start), None)
-        names = [each.name for each in stages if each is first or self.is_usual(each) or each.name in self.fitting()]
+        names = [each.name for each in stages if each is first or self.is_usual(each) or each.name in fitting]
         if stages and stages[-1].number == stop and stages[-1].name not in names:
-            return [stage.name for stage in stages if stage is stages[-1] or stage is first or not stage.hindrance]
+            return [
+                stage.name for stage in stages if stage is stages[-1] or stage is first or not self.hindrance(stage)
+            ]
         return names
 
     def needed_by(self, tasks: Iterable[Task]) -> set[Path]:
@@ -115,13 +123,8 @@ class Plan:
 
 @contextmanager
 def holding(work: Path) -> Iterator[None]:
-    """Keep other runs out of a work folder. The lock ends with the process, however it ends."""
+    """Keep other runs out of a work folder."""
     if (work / RESULTS).exists() and not (work / WORK_MARKER).exists():
         raise UlimiError(f"{work / RESULTS} exists and no run wrote it here; move it, or give another --work")
-    work.mkdir(parents=True, exist_ok=True)
-    with (work / WORK_MARKER).open("a") as marker:
-        try:
-            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UlimiError(f"another run is using {work}; wait for it, or give another --work") from None
+    with locked(work / WORK_MARKER, f"another run is using {work}; wait for it, or give another --work"):
         yield

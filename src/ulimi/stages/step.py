@@ -25,6 +25,7 @@ from ulimi.stages.output import (
     scratch_partial,
 )
 from ulimi.stages.settings import Settings
+from ulimi.store import locked
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Step:
     optional: tuple[str, ...] = ()  # inputs that may be None
     wanted: Callable[[Settings], bool] = lambda settings: True  # if not, recipes leave it out, with all that needs it
     hindrance: Callable[[Settings], str] = lambda settings: ""  # why a recipe should not choose it on this machine
+    prepare: Callable[[Settings], None] = lambda settings: None  # installs and downloads, before other processes run it
     trains: bool = False  # a network, which several processes can share under torchrun
 
 
@@ -66,6 +68,10 @@ class Task:
             parts[f"input {name}"] = path and content_digest(path, digests)
         for key in self.step.files:
             names = parts[key] if isinstance(parts[key], list) else [parts[key]]
+            if any(name and Path(name).resolve() == self.out for name in names):
+                raise UlimiError(
+                    f"{key} is this step's own output, which it would replace; give a copy or another --work"
+                )
             parts[f"content of {key}"] = [digests.path(Path(name)) for name in names if name]
         return parts
 
@@ -86,13 +92,13 @@ class Task:
     def run(self, command: str, jobs: Jobs, digests: Digests) -> None:
         start = time.monotonic()
         fingerprint = self.fingerprint(digests)
-        partial = open_partial(self.out, digest_of(fingerprint))
-        self._make(partial, jobs)
-        seconds = round(time.monotonic() - start, 2)
         versions = {"ulimi": __version__, "python": platform.python_version()}
         versions |= {name: version(name) for name in ("numpy", "numba", "soundfile")}
-        record = {"command": command, "fingerprint": fingerprint, "versions": versions, "seconds": seconds}
-        publish(partial, self.out, record, digests)
+        record = {"command": command, "fingerprint": fingerprint, "versions": versions}
+        with locked(self.out.with_name(f".{self.out.name}.lock"), f"another process is making {self.out}; wait for it"):
+            partial = open_partial(self.out, digest_of(fingerprint))
+            self._make(partial, jobs)
+            publish(partial, self.out, {**record, "seconds": round(time.monotonic() - start, 2)}, digests)
 
     def follow(self, jobs: Jobs, digests: Digests) -> None:
         """Share another process's work on this task, from its checkpoints. What this one writes is thrown away."""

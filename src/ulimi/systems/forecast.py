@@ -10,7 +10,7 @@ from ulimi.stages.settings import Settings
 from ulimi.stages.step import Task
 
 _CORES, _GIGAFLOPS, _MOST_CORES = 2, 90, 8
-_SPEECH = 0.6  # the share of recordings that is not silence
+_SPEECH = 0.8  # the share of recordings that is not silence
 
 
 class Load(NamedTuple):
@@ -54,6 +54,7 @@ _SECONDS: dict[str, Callable[[Task, Load], float]] = {
     "rescore_lattices": lambda _, load: 40 * load.scored,
     "train_sgmm": lambda _, load: 35 * load.train,
     "make_denominators": lambda _, load: 15 * load.train,
+    "train_mmi": lambda _, load: 3 * load.train,
     "train_sgmm_mmi": lambda _, load: 25 * load.train,
     "train_dnn": _dnn,
     "train_dnn_smbr": lambda _, load: 60 * load.train,
@@ -63,6 +64,7 @@ _SECONDS: dict[str, Callable[[Task, Load], float]] = {
     "train_ctc": lambda task, load: _tdnnf(
         task.settings, "ctc", load.train, sizes.ctc_epochs(task.settings, load.train)
     ),
+    "hear_letters": lambda task, load: (1200 if "wav2vec2" in task.out.parent.name else 5) * load.scored,
     "train_wav2vec2": lambda task, load: 3000 * load.train * sizes.wav2vec2_epochs(task.settings, load.train),
 }
 
