@@ -70,6 +70,23 @@ def test_a_peak_moves_by_at_most_the_warp(monkeypatch):
     assert [ratios.min(), np.median(ratios), ratios.max()] == pytest.approx([0.85, 1, 1.15], abs=0.04)
 
 
+def test_a_speaker_with_a_tenth_of_the_speech_is_heard_more_often():
+    rows = np.full((1000, 4), 12, "i2")
+    heard, places = stream_of(utterances(900, 100, alignment=rows), np.arange(2)).fairer_shares()
+    assert places.tolist() == [0, 0.9, 1]
+    assert heard[1] == pytest.approx(900 / (900 + 100 * 9**0.6))
+
+
+def test_an_echo_follows_a_click_and_never_comes_before_it(monkeypatch):
+    monkeypatch.setattr(augment, "_NOISE", (-9, -8))
+    torch.manual_seed(0)
+    click = 3 * torch.eye(60)[20, :, None, None].expand(-1, 200, 40)
+    heard = augment.add_room(click)
+    assert torch.allclose(heard.std(0), click.std(0), atol=1e-3)
+    assert 60 < (heard[21, :, 0] > heard[19, :, 0] + 0.05).sum() < 120
+    assert (heard[19] - heard[18]).max() < 0.01
+
+
 @pytest.mark.parametrize("shape", [(8, 30), (30, 8), (1, 9)])
 def test_orthogonalising_keeps_the_singular_vectors_and_evens_their_values(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))

@@ -14,7 +14,7 @@ from ulimi.corpus.features import scratch_spectra
 from ulimi.corpus.manifest import Utterance
 from ulimi.errors import UlimiError
 from ulimi.lexicon.alphabet import Alphabet
-from ulimi.neural.augment import hide_moments, vary_spectra
+from ulimi.neural.augment import add_room, hide_moments, vary_spectra
 from ulimi.neural.ctc import alphabet_and_hours, teach
 from ulimi.neural.loop import Training
 from ulimi.neural.sizes import SPECTRUM, ctc_epochs, tdnnf_sizes
@@ -42,7 +42,7 @@ class TdnnfSpeller(Speller):
         at = np.arange(max(map(len, clips)))
         frames = torch.from_numpy(np.stack([each.take(at, 0, mode="clip") for each in clips], 1)).to(self.device)
         if self.training:
-            frames = hide_moments(vary_spectra(frames))
+            frames = hide_moments(vary_spectra(add_room(frames)))
         return self.network.output(self.network(frames, self._dropout * self.training))
 
     def save(self, folder: Path) -> None:

@@ -2,6 +2,8 @@
 
 import logging
 import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ from ulimi.hmm.model import MODEL, ModelFile, Tying
 from ulimi.hmm.phone_lm import phone_net
 from ulimi.hmm.tree_building import TreeStatistics, add_moments, build_tree
 from ulimi.hmm.units import POSITIONS, SILENCE
-from ulimi.neural.augment import hide_moments, vary_channels, vary_spectra
+from ulimi.neural.augment import add_room, hide_moments, hide_one, mix_channels, vary_channels, vary_spectra
 from ulimi.neural.cross_entropy import hold_out
 from ulimi.neural.device import choose_device, wants_bfloat16
 from ulimi.neural.lfmmi_loss import Denominator, ForwardBackward, lfmmi, on_cpu
@@ -32,11 +34,18 @@ from ulimi.stages.settings import Settings, or_auto
 _STRETCHES, _OUTPUTS = LANES // 2, 100  # a batch. The loss takes each stretch as two sequences, to fill its lanes
 _INPUTS = SUBSAMPLING * _OUTPUTS
 _SPEED = 0.12  # a stretch is played up to this much faster or slower
-_HELPER_WEIGHT, _OUTPUT_DECAY = 0.1, 2.5e-5
+_MIXING = 1.75  # of the adapted features, over lfmmi.noise
+_HELPER_WEIGHT, _OUTPUT_DECAY = 0.5, 2.5e-5
 _AVERAGED = 0.15  # of the training, at its end
 _HELD_OUT, _VALIDATIONS = 50, 12  # one utterance in this many
 
 log = logging.getLogger(__name__)
+
+
+def _distorted(frames: Tensor, adapted: slice, noise: float) -> Tensor:
+    spectra = vary_spectra(add_room(frames[..., :SPECTRUM]))
+    views = hide_one(spectra, vary_channels(mix_channels(frames[..., adapted], _MIXING * noise), noise))
+    return hide_moments(torch.cat([*views, vary_channels(frames[..., adapted.stop :], noise)], 2))
 
 
 class _Student(nn.Module):
@@ -53,6 +62,7 @@ class _Teacher:
         self.stream, self.network, self.helper, self.run = stream, student.network, student.helper, run
         self.pdfs = stream.pdfs(tying.hmms)
         self.denominator = denominator or Denominator(*phone_net(stream.phones, self.pdfs))
+        self.shares = stream.fairer_shares()
         self.per_epoch = math.ceil(len(stream.frames) / (_STRETCHES * _INPUTS))
 
     def places(self, step: int, speed: float) -> Array:
@@ -60,15 +70,16 @@ class _Teacher:
         epoch, place = divmod(step, self.per_epoch)
         random, count = np.random.default_rng(epoch), self.per_epoch * _STRETCHES
         shares = ((random.permutation(count) + random.random()) / count)[place * _STRETCHES :][:_STRETCHES]
+        shares = np.interp(shares, *self.shares)
         speeds = 1 + speed * np.random.default_rng([epoch, place]).uniform(-1, 1, _STRETCHES)
         return shares * np.maximum(len(self.stream.frames) - _INPUTS * speeds, 0) + np.arange(_INPUTS)[:, None] * speeds
 
-    def objectives(self, places: Array, noise: float = 0.0, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
+    def objectives(
+        self, places: Array, distort: Callable[[Tensor], Tensor] | None = None, dropout: float = 0.0
+    ) -> tuple[Tensor, Tensor]:
         """For each output frame, the LF-MMI objective and the terms that regularise it."""
         frames = torch.from_numpy(self.stream.read(places)).to(self.network.entry.weight.device)
-        if noise:
-            spectra, others = frames[..., :SPECTRUM], frames[..., SPECTRUM:]
-            frames = hide_moments(torch.cat([vary_spectra(spectra), vary_channels(others, noise)], 2))
+        frames = distort(frames) if distort else frames
         hidden = torch.cat(self.network(frames, dropout).chunk(2), 1)
         phones, allowed = self.stream.supervision(np.hstack(np.split(places[SUBSAMPLING // 2 :: SUBSAMPLING], 2)))
         scores = self.network.output(hidden).float()
@@ -85,7 +96,7 @@ def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: J
         raise UlimiError(f"{features} has no spectra; make-network-features adds them")
     stream, held_out = (stream_of(data, utterances) for utterances in hold_out(data, _HELD_OUT))
     hours, device = len(stream.frames) * data.frame_shift / 3600, choose_device(settings["neural.device"])
-    leaves = or_auto(settings["lfmmi.leaves"], 2 * len(units) + round(250 * hours**0.5))
+    leaves = or_auto(settings["lfmmi.leaves"], 2 * len(units) + round(120 * hours**0.5))
     tying = _tie(stream, adapted, units, leaves, settings["train.leaf_frames"])
     torch.manual_seed(0)
     network = Tdnnf(data.frames.shape[1], *tdnnf_sizes(settings, "lfmmi", hours), tying.tree.pdfs)
@@ -96,7 +107,8 @@ def train(features: Path, previous: Path, out: Path, settings: Settings, jobs: J
 
     def loss(step: int) -> Tensor:
         dropout = settings["lfmmi.dropout"] * min(1, 5 * step / steps, 3 * (1 - step / steps))
-        objective, others = teacher.objectives(teacher.places(step, _SPEED), settings["lfmmi.noise"], dropout)
+        distort = partial(_distorted, adapted=adapted, noise=noise) if (noise := settings["lfmmi.noise"]) else None
+        objective, others = teacher.objectives(teacher.places(step, _SPEED), distort, dropout)
         return -(objective + others)
 
     def validate() -> float:

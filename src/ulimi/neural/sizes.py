@@ -13,7 +13,7 @@ def _within(value: float, least: int, most: int) -> int:
 
 def tdnnf_sizes(settings: Settings, section: str, hours: float) -> tuple[int, int, int]:
     """The width, the bottleneck and the layers."""
-    width = or_auto(settings[f"{section}.width"], 64 * _within(5 * hours**0.25, 3, 24))
+    width = or_auto(settings[f"{section}.width"], 64 * _within(4 * hours**0.25, 3, 24))
     return width, 16 * max(width // 6 // 16, 2), settings[f"{section}.layers"]
 
 

@@ -11,6 +11,7 @@ from ulimi.hmm.hmm_set import HmmSet
 from ulimi.hmm.units import POSITIONS, SILENCE
 
 _MARGINS = (25, 25, 25, 25, 200)  # frames of silence that are kept on each side of speech, for utterances in turn
+_MOST_REPEATS = 4
 _TOLERANCE = 5  # frames by which a phone may start before its aligned place, or end after it
 
 
@@ -34,6 +35,14 @@ class Stream(NamedTuple):
     @property
     def lefts(self) -> Array:
         return np.roll(self.phones, 1) // POSITIONS
+
+    def fairer_shares(self) -> tuple[Array, Array]:
+        """Where each speaker starts as a share of training, and of the stream. Those who say little are heard more."""
+        firsts = self.features.offsets[[own.start for own in self.features.by_speaker().values()]]
+        edges = np.unique([0, *np.searchsorted(self.frames, firsts), len(self.frames)])
+        sizes = np.diff(edges)
+        heard = np.append(0, np.cumsum(sizes * np.minimum((sizes.max() / sizes) ** 0.6, _MOST_REPEATS)))
+        return heard / heard[-1], edges / edges[-1]
 
     def read(self, places: Array) -> Array:
         """The features at places that may lie between frames, with one more axis than `places`."""
