@@ -13,15 +13,15 @@ from ulimi.store import load_json
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Further options go to the recipe.", allow_abbrev=False
+    )
     parser.add_argument("recipe", metavar="RECIPE")
     parser.add_argument("work", metavar="WORK", type=Path)
     parser.add_argument("--corpus", metavar="DIR")
     parser.add_argument("--note", default="", help="a sentence on the corpus")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
-    arguments = parser.parse_args()
+    arguments, changes = parser.parse_known_args()
     corpus = ["--corpus", arguments.corpus] if arguments.corpus else []
-    changes = [word for each in arguments.set for word in ("--set", each)]
     subprocess.run([*ULIMI, "run", arguments.recipe, "--work", arguments.work, *corpus, *changes], check=True)
     command = " ".join(["./run.sh", arguments.recipe, *(["--corpus DIR"] if corpus else []), *changes])
     parts = (

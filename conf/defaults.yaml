@@ -3,9 +3,19 @@
 data:
   encoding: utf-8      # --encoding: of transcripts, lexicons, LMs and LM text
   dev_speakers: []     # with no dev set, hold these out; if empty, about 8% of the speech, at most 30 minutes
+  test_speakers: []    # with no test set; if empty, about 10% of the speech, at most an hour
+  tiers: []            # of TextGrid and ELAN files, that hold what was said; if empty, judged by their names
+  allow_commands: false  # --allow-commands: run those of wav.scp that do more than decode a file
+  kaldi_features: false  # take the features of feats.scp in place of MFCCs
+  url: ""              # where a recipe fetches its corpus from, if there is no --corpus
 
 alffa:
   language: amharic    # amharic, swahili, wolof or hausa: each names its speakers in its own way
+  checked: false       # Wolof's later, checked dev and test sets, in place of the paper's
+  vowel_length: false  # Wolof's lexicon with long and short vowels
+
+commonvoice:
+  locale: ""           # --lang: the folder to take from a release of several
 
 lexicon:
   lang: ""             # --lang: a pack in lexicon/; if empty, the transcripts' letters are the units
@@ -48,6 +58,7 @@ train:
 
 # Sizes of "auto" follow the amount of speech (docs/acoustic-models.md). Lists name iterations, counted from 1.
 mono:
+  start: ""            # a CTM file of the training phones, to start from in place of a flat alignment
   gaussians: auto
   iterations: 24
   realign: [2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 21]
@@ -73,6 +84,12 @@ sat:
   iterations: 20
   realign: [8, 15]
   fmllr: [2, 5, 10]
+
+clean:
+  enabled: auto
+  threshold: 8.0       # robust standard deviations above a speaker's usual misfit
+  most: 0.2            # the largest share of the utterances that is left out
+  keep: []             # utterances that you have checked, and that stay whatever their rank
 
 fmllr:
   prior_frames: 200.0  # pulls a transform toward the identity, so that one short clip can be a speaker
@@ -183,6 +200,7 @@ decode:
   first_max_active: 400
 
 subword_decode:        # what differs from decode: short tokens tell less about what is coming, so the search is wider
+  enabled: true        # if false, subwords only serve the neural LM
   beam: 12.0
   max_active: 3000
   lattice_beam: 8.0

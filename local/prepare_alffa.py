@@ -4,7 +4,7 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.corpus.alffa import import_alffa
 
-STEP = Step(import_alffa, inputs=("corpus",), settings=("alffa", "data.encoding"))
+STEP = Step(import_alffa, inputs=("corpus",), settings=("alffa", "data.encoding", "data.allow_commands"), revision=2)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

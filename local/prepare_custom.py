@@ -4,7 +4,12 @@
 from ulimi.cli.step import Step, run_step
 from ulimi.corpus.custom import import_custom
 
-STEP = Step(import_custom, inputs=("corpus",), settings=("data.encoding",))
+STEP = Step(
+    import_custom,
+    inputs=("corpus",),
+    settings=("data.encoding", "data.allow_commands", "data.tiers", "data.kaldi_features"),
+    revision=2,
+)
 
 if __name__ == "__main__":
     run_step(__file__, __doc__, STEP)

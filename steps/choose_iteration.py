@@ -5,7 +5,10 @@ from ulimi.cli.step import Step, run_step
 from ulimi.systems.choose import choose_iteration
 
 STEP = Step(
-    choose_iteration, inputs=("data", "lexicon", "lm_folder", "features", "iterations"), settings=("decode", "score")
+    choose_iteration,
+    inputs=("data", "lexicon", "lm_folder", "features", "iterations"),
+    settings=("decode", "score"),
+    place="node",
 )
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
 from ulimi.cli.step import Step, run_step
 from ulimi.neural.encoder_layer import choose_layer
-from ulimi.neural.needs import lacks
+from ulimi.neural.needs import lacks, prepare_pretrained
 
 STEP = Step(
     choose_layer,
@@ -11,6 +11,8 @@ STEP = Step(
     settings=("encoder", "neural.device"),
     files=("encoder.model",),
     hindrance=lambda settings: lacks("transformers", "pretrained", 4),
+    prepare=prepare_pretrained("encoder.model"),
+    place="gpu",
 )
 
 if __name__ == "__main__":

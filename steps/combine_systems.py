@@ -9,7 +9,7 @@ STEP = Step(
     inputs=("data", "lexicon", "lm_folder", "lattices", "scores", "other_lattices", "other_scores"),
     optional=("other_lattices", "other_scores"),
     settings=("combine",),
-    revision=2,
+    revision=3,
 )
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ STEP = Step(
     with_torch("hlg", "decode_hlg"),
     inputs=("data", "lexicon", "lm_folder", "lang", "letters"),
     settings=("k2", "decode.lm_weight", "score", "neural.device"),
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ STEP = Step(
     inputs=("model", "subwords", "features"),
     settings=("decode", "subword_decode", "fmllr", "align"),
     revision=2,
+    wanted=lambda settings: settings["subword_decode.enabled"] is not False,
 )
 
 if __name__ == "__main__":

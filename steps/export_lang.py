@@ -10,6 +10,7 @@ STEP = Step(
     inputs=("alphabet", "lm_folder"),
     settings=("k2.python", "neural.device"),
     hindrance=lacks_k2,
+    place="node",
 )
 
 if __name__ == "__main__":

@@ -5,7 +5,11 @@ from ulimi.cli.step import Step, run_step
 from ulimi.neural.network_features import make_network_features
 
 STEP = Step(
-    make_network_features, inputs=("data", "adapted", "encoder"), optional=("encoder",), settings=("neural.device",)
+    make_network_features,
+    inputs=("data", "adapted", "encoder"),
+    optional=("encoder",),
+    settings=("neural.device",),
+    place="gpu",
 )
 
 if __name__ == "__main__":

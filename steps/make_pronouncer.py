@@ -9,6 +9,7 @@ STEP = Step(
     inputs=("data",),
     settings=("data.encoding", "lexicon.switches", "g2p"),
     files=("lexicon.lang", "lexicon.file", "lexicon.seed"),
+    place="node",
 )
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ STEP = Step(
     inputs=("data",),
     settings=("lm", "scorer", "data.encoding", "rescore.lm"),
     files=("lm.file", "lm.text"),
+    place="node",
 )
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ STEP = Step(
     inputs=("pronouncer", "lm_folder"),
     settings=("subword", "g2p", "lm.prune", "lm.most_ngrams"),
     wanted=lambda settings: is_enabled(settings, "subword"),
+    place="node",
 )
 
 if __name__ == "__main__":

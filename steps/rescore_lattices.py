@@ -12,6 +12,7 @@ STEP = Step(
     settings=("rescore", "data.encoding"),
     files=("rescore.lm",),
     wanted=lambda settings: is_enabled(settings, "rescore"),
+    place="node",
 )
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ STEP = Step(
     files=("ctc.init",),
     prepare=prepare_torch,
     trains=True,
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ STEP = Step(
     settings=("dnn", "neural"),
     prepare=prepare_torch,
     trains=True,
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ STEP = Step(
     settings=("dnn_smbr", "neural", "denominator.lm_weight"),
     prepare=prepare_torch,
     trains=True,
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ STEP = Step(
     inputs=("data", "lexicon", "features", "previous"),
     settings=("lda_mllt", "train", "align"),
     revision=2,
+    place="node",
 )
 
 if __name__ == "__main__":

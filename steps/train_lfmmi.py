@@ -12,6 +12,7 @@ STEP = Step(
     hindrance=lambda settings: lacks("torch", "neural", 2),
     prepare=prepare_torch,
     trains=True,
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ STEP = Step(
     inputs=("data", "lexicon", "features"),
     settings=("mono", "train.variance_smoothing", "align"),
     revision=2,
+    place="node",
+    files=("mono.start",),
 )
 
 if __name__ == "__main__":

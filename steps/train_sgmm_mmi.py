@@ -5,7 +5,10 @@ from ulimi.cli.step import Step, run_step
 from ulimi.sgmm.mmi import train_sgmm_mmi
 
 STEP = Step(
-    train_sgmm_mmi, inputs=("features", "previous", "denominators"), settings=("sgmm_mmi", "denominator.lm_weight")
+    train_sgmm_mmi,
+    inputs=("features", "previous", "denominators"),
+    settings=("sgmm_mmi", "denominator.lm_weight"),
+    place="node",
 )
 
 if __name__ == "__main__":

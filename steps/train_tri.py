@@ -5,7 +5,11 @@ from ulimi.cli.step import Step, run_step
 from ulimi.gmm.ladder import train_tri
 
 STEP = Step(
-    train_tri, inputs=("data", "lexicon", "features", "previous"), settings=("tri", "train", "align"), revision=2
+    train_tri,
+    inputs=("data", "lexicon", "features", "previous"),
+    settings=("tri", "train", "align"),
+    revision=2,
+    place="node",
 )
 
 if __name__ == "__main__":

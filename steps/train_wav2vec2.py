@@ -14,6 +14,7 @@ STEP = Step(
     hindrance=lambda settings: lacks_gpu(settings, 16) or lacks("transformers", "pretrained", 16),
     prepare=prepare_pretrained("wav2vec2.model"),
     trains=True,
+    place="gpu",
 )
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ from ulimi.corpus.validate import validate
 STEP = Step(
     validate,
     inputs=("imported",),
-    settings=("data", "lexicon.switches"),
+    settings=("data.encoding", "data.dev_speakers", "data.test_speakers", "lexicon.switches"),
     files=("lexicon.lang", "lexicon.file", "lexicon.seed", "lm.file"),
+    revision=2,
 )
 
 if __name__ == "__main__":

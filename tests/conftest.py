@@ -1,6 +1,9 @@
+import os
+
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # as ulimi sets it before it imports torch
 pytest.register_assert_rewrite("helpers")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

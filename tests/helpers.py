@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -133,3 +134,20 @@ def sentence_cost(table, words):
 
 def demo_sentences():
     return [line.lower().strip(".?").split() for line in (DEMO / "sentences.txt").read_text().splitlines()]
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"needs {name} on the PATH")
+
+
+def encode(path, samples, rate, codec, **options):
+    """Write mono samples as a phone or a browser would."""
+    import av
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", **options) as container:
+        stream = container.add_stream(codec, rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None].astype("f4"), format="flt", layout="mono")
+        frame.sample_rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path

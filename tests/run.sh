@@ -12,5 +12,5 @@ PATH=$(dirname "$ULIMI_PYTHON"):$PATH
 ruff check .
 ruff format --check .
 mypy
-shellcheck -x run.sh tests/run.sh .ci/run utils/*.sh egs/*/run.sh
-"$ULIMI_PYTHON" -m pytest "$@"
+shellcheck -x run.sh tests/*.sh .ci/run utils/*.sh egs/*/run.sh
+"$ULIMI_PYTHON" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile "$@"

@@ -19,7 +19,7 @@ pip_install() { (cd "$ULIMI_ROOT" && "$ULIMI_PYTHON" -m pip install --constraint
 # On Linux the default torch brings gigabytes of CUDA libraries, so a machine with no GPU gets the CPU build first.
 install_extras() {
   local torch
-  if [[ $1 == *neural* && $(uname) == Linux ]] && ! nvidia-smi >/dev/null 2>&1; then
+  if [[ $1 == *neural* && $(uname) == Linux && -z ${ULIMI_REMOTE_GPUS:-} ]] && ! nvidia-smi >/dev/null 2>&1; then
     torch=$(grep '^torch==' "$ULIMI_ROOT/constraints.txt")+cpu
     pip_install "$torch" || pip_install --extra-index-url https://download.pytorch.org/whl/cpu "$torch" || return
   fi

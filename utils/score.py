@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Word and character error rates of one text file against another.
 
-Each line is an utterance's id and then its words. Case and punctuation count unless you give --clean.
+Each line is an utterance's id and then its words. Both files may also be .trn, or REF .stm and HYP .ctm.
+Case and punctuation count unless you give --clean.
 """
 
 import json

@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Amharic read speech from the ALFFA project: ./run.sh alffa_amharic --corpus DIR
-# DIR is ASR/AMHARIC of github.com/getalp/ALFFA_PUBLIC. The lexicon is the corpus's own, in syllables, and the
-# trigram comes from the training transcripts. Two training speakers are held out for dev.
+# Amharic read speech from the ALFFA project (MIT): ./run.sh alffa_amharic [--corpus DIR]
+# DIR is ASR/AMHARIC of github.com/getalp/ALFFA_PUBLIC; without it, OpenSLR's copy is fetched. The lexicon, in syllables,
+# and the trigram are the corpus's own. Two training speakers are held out for dev.
 # shellcheck source=utils/recipe.sh
 . "${ULIMI_ROOT:-$(dirname "$0")/../..}/utils/recipe.sh"
 
-stage 0 data "import the clips, transcripts and lexicon"
+settings alffa.yaml
+stage 0 data "import the clips, transcripts, lexicon and LM"
 step local/prepare_alffa.py CORPUS data/imported
 
 prepare_resources
 all_systems
 usual sgmm sgmm_mmi # as in the published table
-best_that_fits
+ladder_and_best_that_fits
 
 closing "The transcripts are cut into morphs, so WER here is a morph error rate, as in the published tables."

@@ -9,8 +9,9 @@ step local/prepare_custom.py CORPUS data/imported
 
 prepare_resources
 all_systems
+usual mono tri lda_mllt sat
 
 closing "" \
   "The demo's speech is synthetic (espeak-ng), so these figures say nothing about real Swahili." \
-  "For your own data, put train/ and test/ in one folder (docs/recipes.md has the layouts), then run:" \
+  "For your own recordings and transcripts (docs/corpora.md has the layouts), run:" \
   "  ./run.sh custom --corpus DIR [--lang CODE] [--lexicon FILE] [--lm ARPA] [--text FILE]"

@@ -1,3 +1,5 @@
+data:
+  url: https://github.com/AI-Lab-Makerere/Data4Good/archive/2f2d2ae.zip
 lexicon:
   lang: lug
 lm:

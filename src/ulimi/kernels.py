@@ -3,10 +3,15 @@
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from ulimi.root import cache_folder
+from ulimi.store import locked
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -15,20 +20,28 @@ def _cache_folder() -> str:
     """One for each state of all kernels: numba alone would keep a kernel whose callee in another file has changed."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*/*.py")))
     state = zlib.crc32(b"".join(source for source in sources if b"ulimi.kernels" in source))
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or os.path.join(caches, "ulimi"), f"kernels-{state:08x}")
+    return os.path.join(os.environ.get("NUMBA_CACHE_DIR") or cache_folder(), f"kernels-{state:08x}")
 
 
 _CACHE = _cache_folder()
+
+
+def _save_alone(save: Callable[..., None], lock: Path, *arguments: Any) -> None:
+    """numba numbers a kernel's files without a lock, so nodes with unlike CPUs could be given each other's code."""
+    with suppress(OSError), locked(lock):  # on a full disk, the kernel is just compiled again next time
+        save(*arguments)
 
 
 def _compiler(**options: Any) -> Callable[[F], F]:
     def compile_(function: F) -> F:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE  # it is read when a function is decorated
         try:
-            return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+            compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
         finally:
             numba.config.CACHE_DIR = usual
+        if cache := getattr(compiled, "_cache", None):  # there is none under NUMBA_DISABLE_JIT
+            cache.save_overload = partial(_save_alone, cache.save_overload, Path(cache.cache_path, "lock"))
+        return cast("F", compiled)
 
     return compile_
 

@@ -44,6 +44,8 @@ def locked(path: Path, refusal: str = "") -> Iterator[None]:
 def scratch_array(folder: Path, shape: tuple[int, ...], dtype: type) -> Array:
     """Zeros in a file with no name, so that they need not fit in memory."""
     with tempfile.TemporaryFile(dir=folder) as file:
+        if hasattr(os, "posix_fallocate"):  # on a full disk, writing to a sparse map would kill the process
+            os.posix_fallocate(file.fileno(), 0, max(1, int(np.prod(shape)) * np.dtype(dtype).itemsize))
         return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
 
 

@@ -7,8 +7,8 @@ from ulimi.corpus.alffa import import_alffa
 from ulimi.corpus.custom import import_custom
 from ulimi.corpus.kaldi import read_data_folder
 from ulimi.corpus.manifest import read_split
-from ulimi.corpus.table import read_spreadsheet
-from ulimi.errors import UlimiError
+from ulimi.corpus.table import read_table_of_clips
+from ulimi.errors import UlimiError, raising
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import load_settings
 
@@ -61,7 +61,7 @@ def test_lhotse_reads_our_manifests_and_we_read_its_own(kaldi_corpus, tmp_path):
 def test_a_bad_segment_names_its_line(kaldi_corpus, write):
     write("corpus/train/segments", "\na rec 0.5\n")
     with pytest.raises(UlimiError, match="segments:2: "):
-        read_data_folder(kaldi_corpus / "train", "utf-8")
+        list(raising(read_data_folder(kaldi_corpus / "train", load_settings())))
 
 
 @pytest.mark.parametrize(
@@ -74,14 +74,14 @@ def test_a_bad_segment_names_its_line(kaldi_corpus, write):
 )
 def test_a_spreadsheet_however_it_was_saved(write, tmp_path, table):
     clip = write_clip(tmp_path / "clips/a.wav")
-    (found,) = read_spreadsheet(write("train.csv", table), "utf-8")
+    (found,) = read_table_of_clips(write("train.csv", table), "utf-8")
     assert (found.id, found.speaker, found.text, found.audio) == ("a", "ann", "moja, mbili", str(clip))
 
 
 @pytest.mark.parametrize("rows", ["a.wav,moja, mbili\n", 'a.wav,"moja\nb.wav,mbili\n'])
 def test_a_stray_comma_or_quotation_mark_does_not_lose_words(write, rows):
     with pytest.raises(UlimiError, match=r"train\.csv:2: "):
-        read_spreadsheet(write("train.csv", f"path,text\n{rows}"), "utf-8")
+        list(raising(read_table_of_clips(write("train.csv", f"path,text\n{rows}"), "utf-8")))
 
 
 def test_audio_beside_transcripts(write, tmp_path):

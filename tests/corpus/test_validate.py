@@ -18,7 +18,7 @@ REASONS = {
     "corrupt": "corrupt",
     "silent": "silent",
     "brief": "shorter than",
-    "piped": "never run",
+    "piped": "--allow-commands",
     "unlisted": "no audio is listed",
     "untold": "no transcript",
     "blank": "transcript is empty",
@@ -47,7 +47,7 @@ def test_every_fault_is_listed_and_the_rest_goes_on(write, tmp_path):
         step(source, target, load_settings(), Jobs(2))
 
     rows = list(csv.DictReader((out / "problems.tsv").read_text().splitlines(), delimiter="\t"))
-    found = {row["utterance"]: row["reason"] for row in rows if row["set"] == "train"}
+    found = {row["utterance"]: row["reason"] for row in rows if row["set"] == "train" and not row["detail"]}
     assert found.keys() == REASONS.keys()
     assert all(REASONS[key] in reason for key, reason in found.items())
     assert {each.id: each.text for each in read_split(out, "train")} == {"good": "moja", "digits": "saa 2"}

@@ -34,7 +34,7 @@ def test_any_length_gives_a_frame_every_20_ms_and_depth_changes_no_layer(tmp_pat
 
 
 def test_mistakes_get_a_message(tmp_path):
-    with pytest.raises(UlimiError, match=r"(?s)cannot load the encoder .* local copy"):
+    with pytest.raises(UlimiError, match=r"(?s)cannot load .* local copy"):
         Encoder(str(tmp_path), CPU)
     with pytest.raises(UlimiError, match="has only 3 layers"):
         Encoder(str(tiny_encoder(tmp_path, "wav2vec2")), CPU, 4)

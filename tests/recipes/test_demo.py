@@ -79,6 +79,12 @@ def test_a_results_file_of_the_users_own_is_not_replaced(write, tmp_path):
     assert mine.read_text() == "mine"
 
 
+def test_a_table_that_the_user_saved_stays(work):
+    saved = shutil.copy(work / "results.csv", work / "results.before.csv")
+    ulimi("run", "--work", work, "--stage", "lm", "--stop-stage", "lm")
+    assert saved.exists()
+
+
 def test_the_table_never_shows_a_stale_system(work):
     ulimi("run", "--work", work, "--systems", "tri", "--set", "decode.beam=9")
     assert list(wers(work)) == [("tri", "dev"), ("tri", "test")]
@@ -124,7 +130,7 @@ def test_mistakes_get_a_message(tmp_path, arguments, message):
 def test_list_names_the_stages(tmp_path):
     names = [line.split()[1] for line in ulimi("run", "custom", "--list", cwd=tmp_path).splitlines()]
     assert names[:9] == ["data", "validate", "lexicon", "lm", "features", "mono", "tri", "lda_mllt", "sat"]
-    assert names[9:16] == ["fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi"]
+    assert names[9:17] == ["sat+clean", "fmllr", "mmi", "sgmm", "sgmm_mmi", "dnn", "dnn_smbr", "lfmmi"]
     assert names.index("ctc") < names.index("wav2vec2")
     assert not list(tmp_path.iterdir())
 

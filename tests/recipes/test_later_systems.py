@@ -109,7 +109,12 @@ def test_a_recipe_goes_on_to_lfmmi_if_the_encoder_cannot_be_had_and_two_processe
     pytest.importorskip("transformers", reason="needs transformers, from the pretrained extra")
     copy, offline = shutil.copytree(work, tmp_path / "copy"), {**os.environ, "HF_HUB_OFFLINE": "1"}
     options = "custom", "--corpus", DEMO / "corpus", "--config", DEMO / "conf.yaml", "--work", copy, *LFMMI
-    options += "--set=encoder.model=nobody/nothing", "--set=neural.processes=2", "--set=neural.device=cpu"
+    options += (
+        "--set=encoder.model=nobody/nothing",
+        "--set=neural.processes=2",
+        "--set=lfmmi.epochs=5",
+        "--set=neural.device=cpu",
+    )
     output = ulimi("run", *options, env=offline)
     assert "hf download nobody/nothing" in output
     assert "The run goes on with lfmmi" in output

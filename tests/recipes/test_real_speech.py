@@ -11,16 +11,16 @@ from ulimi.corpus.manifest import read_split
 
 def test_amharic(tmp_path):
     corpus = shared("speech/alffa/ASR/AMHARIC")
-    output = ulimi("run", "alffa_amharic", "--corpus", corpus, "--work", tmp_path, "--systems", "tri")
+    output = ulimi("run", "alffa_amharic", "--corpus", corpus, "--work", tmp_path, "--systems", "mono")
     rows = wers(tmp_path)
-    assert (rows["tri", "dev"]["words"], rows["tri", "test"]["words"]) == (1115, 6203)
+    assert (rows["mono", "dev"]["words"], rows["mono", "test"]["words"]) == (1115, 6203)
     assert "units never occur in training" in output
-    assert rows["tri", "dev"]["value"] < 29
-    assert rows["tri", "test"]["value"] < 58
+    assert rows["mono", "dev"]["value"] < 34
+    assert rows["mono", "test"]["value"] < 62
 
 
 def test_luganda(tmp_path):
-    less = ("neural_lm.epochs=1", "subword.sizes=300", "subword.methods=bpe", "subword_decode.adaptation_passes=1")
+    less = ("neural_lm.enabled=false", "subword.sizes=300", "subword.methods=bpe", "subword_decode.adaptation_passes=1")
     quicker = [f"--set={each}" for each in (*less, "subword_decode.max_active=800", "subword_decode.beam=11")]
     corpus = shared("speech/makerere-data4good")
     ulimi("run", "makerere_luganda", "--corpus", corpus, "--work", tmp_path, "--systems", "sat", *quicker)

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import soundfile
 import soxr
 
 from ulimi.arrays import Array
+from ulimi.audio.lengths import misleading_format
 from ulimi.errors import UlimiError
 
+MISSING = "the audio file is missing"
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 600  # of one utterance; a recording that is cut into segments may have any length
-SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aiff", ".aif")
+SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aiff", ".aif", ".oga", ".m4a", ".mp4", ".aac", ".3gp",
+            ".3gpp", ".amr", ".webm", ".mkv", ".wma")  # fmt: skip
 
 
 class UnusableAudio(UlimiError):
@@ -23,7 +27,7 @@ class UnusableAudio(UlimiError):
 
 @dataclass(frozen=True)
 class Header:
-    """What a file says of itself. MP3 files misstate their length."""
+    """What a file says of itself, or else its decoded length. MP3 files misstate their length."""
 
     rate: int = SAMPLE_RATE
     samples: int = 0
@@ -34,18 +38,28 @@ class Header:
         return self.samples / self.rate
 
 
+def _open(path: str) -> AbstractContextManager[Any]:
+    """By content, as phones often give a file the wrong extension."""
+    if not (misleading := misleading_format(path)):
+        with suppress(soundfile.SoundFileError, TypeError):  # TypeError: a .raw file, which has no header
+            return soundfile.SoundFile(os.fsencode(path))
+    from ulimi.audio.containers import opened
+
+    return opened(path, misleading)
+
+
 @contextmanager
-def _opened(path: str) -> Iterator[soundfile.SoundFile]:
+def _opened(path: str) -> Iterator[Any]:
     if path.endswith("|"):
-        raise UnusableAudio("the audio is a command, which is never run; give the file's path")
+        raise UnusableAudio("the audio is a command that does more than decode one file; --allow-commands runs it")
     if not os.path.isfile(path):
-        raise UnusableAudio("the audio file is missing")
+        raise UnusableAudio(MISSING)
     if not os.path.getsize(path):
         raise UnusableAudio("the audio file is empty")
     try:
-        with soundfile.SoundFile(os.fsencode(path)) as file:
+        with _open(path) as file:
             yield file
-    except (soundfile.SoundFileError, TypeError) as error:  # TypeError: a .raw file, which has no header
+    except (soundfile.SoundFileError, ValueError, PermissionError) as error:
         raise UnusableAudio("the audio file is corrupt, or not in a format that can be read") from error
 
 
@@ -53,7 +67,8 @@ def read_header(path: str) -> Header:
     """The header, or an empty one if the file cannot be opened: `read_audio` gives the reason."""
     try:
         with _opened(path) as file:
-            return Header(file.samplerate, file.frames, file.channels)
+            blocks = iter(lambda: len(file.read(1 << 20)), 0)
+            return Header(file.samplerate, file.frames or sum(blocks), file.channels)
     except UnusableAudio:
         return Header()
 
@@ -64,9 +79,9 @@ def read_audio(
     """Float32 samples and their rate: `seconds` from `start`, or all to the end. With no `channel`, all are mixed."""
     with _opened(path) as file:
         rate, first = file.samplerate, round(start * file.samplerate)
-        if first and first >= file.frames:
+        if first >= file.frames > 0:
             raise UnusableAudio("the segment starts after the recording ends")
-        wanted = file.frames - first if seconds is None else min(round(seconds * rate), file.frames - first)
+        wanted = MAX_SECONDS * rate + 1 if seconds is None else round(seconds * rate)
         if first:
             file.seek(first)
         samples = _finite(file.read(min(wanted, MAX_SECONDS * rate + 1), "float32", always_2d=True))

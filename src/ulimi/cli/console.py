@@ -7,7 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,13 +31,18 @@ def new_parser(script: str, description: str | None) -> argparse.ArgumentParser:
                                    formatter_class=argparse.RawDescriptionHelpFormatter)  # fmt: skip
 
 
-def run_main(main: Callable[[], None]) -> NoReturn:
-    """Run a command. What the user can put right ends in one line and status 1."""
+def show_messages() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     log.setLevel(logging.DEBUG)
     log.addHandler(_Terminal(logging.INFO))
+    logging.raiseExceptions = False  # a log on a full disk must not add tracebacks to the one error
+
+
+def run_main(main: Callable[[], None]) -> NoReturn:
+    """Run a command. What the user can put right ends in one line and status 1."""
+    show_messages()
     try:
         main()
     except UlimiError as error:
@@ -90,7 +95,8 @@ def logging_to(path: Path, command: str) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
-            file.write(f"failed: {error!r}\n")
+            with suppress(OSError):
+                file.write(f"failed: {error!r}\n")
             raise
         finally:
             sys.stderr = original

@@ -2,11 +2,14 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ulimi.cli.console import progress
+from ulimi.corpus.manifest import FACTS
 from ulimi.errors import UlimiError
+from ulimi.lexicon.dictionary import lexicon_file
 from ulimi.lexicon.language import find_pack
 from ulimi.stages.jobs import Jobs, usable_cores
 from ulimi.stages.settings import load_settings
@@ -31,13 +34,25 @@ def add_jobs_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nj", type=positive, default=default, metavar="N", help="parallel jobs (%(default)s)")
 
 
-def add_shared_options(parser: argparse.ArgumentParser) -> None:
+def add_corpus_options(parser: argparse.ArgumentParser, shorthands: Iterable[str] = ("lang", "encoding")) -> None:
     add_jobs_option(parser)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="see conf/defaults.yaml")
     parser.add_argument("--config", action="append", default=[], type=Path, metavar="YAML", help="a file of settings")
-    for name, (_, metavar, text) in _SHORTHANDS.items():
-        parser.add_argument(f"--{name}", dest=name, metavar=metavar, help=text)
+    parser.add_argument("--allow-commands", action="store_true", help="run the commands in wav.scp, in a shell")
+    parser.set_defaults(text=[], **dict.fromkeys(_SHORTHANDS))
+    for name in shorthands:
+        parser.add_argument(f"--{name}", dest=name, metavar=_SHORTHANDS[name][1], help=_SHORTHANDS[name][2])
+
+
+def add_shared_options(parser: argparse.ArgumentParser) -> None:
+    add_corpus_options(parser, _SHORTHANDS)
     parser.add_argument("--text", action="append", default=[], metavar="FILE", help="more LM text, a sentence a line")
+
+
+def existing_corpus(path: Path) -> Path:
+    if not path.exists():
+        raise UlimiError(f"{path}: there is no such folder or file")
+    return path.resolve()
 
 
 def jobs_from(arguments: argparse.Namespace) -> Jobs:
@@ -51,7 +66,10 @@ def settings_from(arguments: argparse.Namespace, *configs: Path) -> dict[str, An
         if getattr(arguments, name) is not None:
             settings[key] = getattr(arguments, name)
     settings["lm.text"] = [_existing(name) for name in [*settings["lm.text"], *arguments.text]]
-    for key in ("lexicon.file", "lexicon.seed", "lm.file", "rescore.lm", "alphabet.file"):
+    settings["data.allow_commands"] |= arguments.allow_commands
+    for key in ("lexicon.file", "lexicon.seed"):
+        settings[key] = settings[key] and str(lexicon_file(Path(settings[key])))
+    for key in ("lexicon.file", "lexicon.seed", "lm.file", "rescore.lm", "alphabet.file", "mono.start"):
         settings[key] = settings[key] and _existing(settings[key])
     for key in ("ctc.init", "self_training.audio"):
         settings[key] = settings[key] and _existing_folder(settings[key])
@@ -80,6 +98,6 @@ def _existing_folder(name: str) -> str:
 def _validated(name: str) -> str:
     """A work folder's data/valid, or that folder itself."""
     for folder in (Path(name, "data/valid"), Path(name)):
-        if (folder / "corpus.json").is_file():
+        if (folder / FACTS).is_file():
             return os.path.abspath(folder)
     raise UlimiError(f"multilingual.corpora: {name} is not the work folder of a run that has passed the validate stage")

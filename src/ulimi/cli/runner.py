@@ -1,7 +1,11 @@
 """Running a recipe's plan, and saying what is done and why."""
 
-from collections.abc import Sequence
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ulimi.cli.console import roughly
 from ulimi.cli.step import run_task
@@ -12,11 +16,22 @@ from ulimi.scoring.referee import SCORES
 from ulimi.stages.digest import Digests
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.machine import gpu_gigabytes
-from ulimi.stages.plan import RESULTS, Plan, Stage, holding
+from ulimi.stages.output import RECORD
+from ulimi.stages.plan import Plan, Stage, holding, results_in
 from ulimi.stages.step import Task
 from ulimi.systems.forecast import Load, seconds_for
 
+if TYPE_CHECKING:
+    from ulimi.cli.on_cluster import OnCluster
+
+SUBMITTED = "ULIMI_SUBMITTED"  # when, for a run that is a Slurm job
 _VALID, _LONG = "data/valid", 120  # seconds
+
+
+def _is_redone(task: Task) -> bool:
+    """By this same submitted run, before it was queued again."""
+    record = task.out / RECORD
+    return SUBMITTED in os.environ and record.exists() and record.stat().st_mtime > float(os.environ[SUBMITTED])
 
 
 class Runner:
@@ -52,22 +67,35 @@ class Runner:
             )
         self._forecast(nj, is_dry=True)
 
-    def run(self, jobs: Jobs) -> None:
+    def run(self, jobs: Jobs, cluster: "OnCluster | None", published: Callable[[Path], dict[str, Any] | None]) -> None:
         """However the run ends, results.json then holds the systems that are current, and no others."""
-        with holding(self.work):
+        with holding(self.work), cluster.session() if cluster else nullcontext():
             self._check_earlier()
             try:
                 while waiting := [each for each in self.chosen if each[1].out not in self.settled]:
                     self._forecast(jobs.nj)
                     stage, task = waiting[0]
                     try:
-                        self._run(stage, task, jobs)
+                        self._run(stage, task, jobs, cluster.run if cluster else run_task)
                         self.settled.add(task.out)
                     except Unavailable as error:
                         self._give_up(stage, error)
             finally:
-                print(f"\n{self._table()}")
+                print(f"\n{self._table(published(self.work / _VALID) if self.work / _VALID in self.settled else None)}")
                 self.digests.save()
+
+    def prepare(self) -> None:
+        """Install and download all that the run will need, and see that it could start."""
+        with holding(self.work):
+            self._check_earlier()
+            prepared = set()
+            while waiting := [each for each in self.chosen if each[1].out not in prepared]:
+                stage, task = waiting[0]
+                try:
+                    task.step.prepare(task.settings)
+                    prepared.add(task.out)
+                except Unavailable as error:
+                    self._give_up(stage, error)
 
     def _give_up(self, stage: Stage, error: Unavailable) -> None:
         """A system that nobody asked for by name gives way to the recipe's next choice."""
@@ -95,14 +123,19 @@ class Runner:
                 aside = ", or less on the GPU" if any(task.step.trains for task in tasks) and gpu_gigabytes() else ""
                 print(f"Expect about {roughly(seconds)} for {stage}{aside}.")
 
-    def _run(self, stage: Stage, task: Task, jobs: Jobs) -> None:
-        reason = "--stage asks for it" if stage is self.forced else task.why_stale(self.digests)
+    def _run(self, stage: Stage, task: Task, jobs: Jobs, run: Callable[[Task, Path, Jobs, Digests], None]) -> None:
+        reason = (
+            "--stage asks for it" if stage is self.forced and not _is_redone(task) else task.why_stale(self.digests)
+        )
         print(f"{self._title(stage, task)}: {reason or 'current'}")
         if reason:
-            (self.work / RESULTS).unlink(missing_ok=True)  # a kill must not leave figures for replaced files
+            for path in results_in(self.work):  # a kill must not leave figures for replaced files
+                path.unlink()
             log_file = self.work / "log" / f"{'.'.join(task.out.relative_to(self.work).parts)}.log"
             try:
-                print(f"  done in {run_task(task, log_file, jobs, self.digests):.1f} s")
+                start = time.monotonic()
+                run(task, log_file, jobs, self.digests)
+                print(f"  done in {time.monotonic() - start:.1f} s")
             except UlimiError as error:
                 kind = Unavailable if isinstance(error, Unavailable) else UlimiError
                 raise kind(f"{error}\n{stage} failed; its log is {log_file}") from error
@@ -117,8 +150,8 @@ class Runner:
                 raise UlimiError(f"{self._title(stage, task)} is needed first ({reason}); run {advice}")
             self.settled.add(task.out)
 
-    def _table(self) -> str:
+    def _table(self, published: dict[str, Any] | None) -> str:
         stale = self.plan.stale(self.digests, settled=self.settled)
         current = (task.out / SCORES for _, task in self.plan.tasks() if task.out not in stale)
         scores = {path.parents[1].name: path for path in current if path.exists()}
-        return format_results(gather_results(self.work, scores, self.plan.baselines))
+        return format_results(gather_results(self.work, scores, self.plan.baselines, published))

@@ -4,7 +4,6 @@ import json
 import logging
 import shlex
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
@@ -20,9 +19,9 @@ from ulimi.stages.step import Step, Task
 __all__ = ["Step", "run_step", "run_task"]
 
 
-def run_task(task: Task, log_file: Path, jobs: Jobs, digests: Digests) -> float:
+def run_task(task: Task, log_file: Path, jobs: Jobs, digests: Digests) -> None:
     """Run it, with a log whose first line would run it again. Training curves go in a folder beside the log."""
-    start, arguments = time.monotonic(), _arguments(task)
+    arguments = _arguments(task)
     command = shlex.join([sys.executable, "-m", "ulimi", *arguments])
     if is_follower():
         logging.disable(logging.WARNING)
@@ -33,7 +32,6 @@ def run_task(task: Task, log_file: Path, jobs: Jobs, digests: Digests) -> float:
     else:
         with logging_to(log_file, command):
             task.run(command, replace(jobs, events=log_file.with_suffix(".curves")), digests)
-    return time.monotonic() - start
 
 
 def _arguments(task: Task) -> list[str]:

@@ -2,36 +2,53 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from ulimi.audio.reader import SUFFIXES, read_header
-from ulimi.corpus.manifest import SPLITS, Corpus, Utterance, write_corpus
-from ulimi.errors import UlimiError
+from ulimi.audio.reader import SUFFIXES, Header, read_header
+from ulimi.corpus.manifest import SPLITS, Found, Utterance, write_corpus
+from ulimi.corpus.pipes import understood, with_commands_run
+from ulimi.errors import Faults, UlimiError
 from ulimi.stages.digest import files_under
-from ulimi.stages.output import AWAITED
+from ulimi.stages.jobs import Jobs
+from ulimi.stages.output import AWAITED, published_name
+from ulimi.stages.settings import Settings
 from ulimi.store import save_json
 
-# Besides manifests, an imported folder may hold the corpus's own lexicon, and text for the LM.
+# Besides manifests, an imported folder may hold the corpus's own lexicon and LM, and text for the LM.
 CORPUS_LEXICON = "lexicon.txt"
+CORPUS_LM = "lm.arpa"
 CORPUS_TEXT = "text.txt"
 TRANSCRIPTS = "transcripts.txt"  # once validated: all of train's, even those whose audio is lost
+_SHARD = 500  # files
 
 
 def audio_under(folder: Path) -> list[Path]:
     return [path for path in files_under(folder) if path.suffix.lower() in SUFFIXES]
 
 
-def located(utterance: Utterance, folders: Sequence[Path]) -> Utterance:
+def located(utterance: Utterance, folders: Sequence[Path | str]) -> Utterance:
     """With an absolute path for its audio: under the first of `folders` that has it, or else the current one."""
+    if utterance.audio.endswith("|") and (decoded := understood(utterance.audio)):
+        channel = utterance.channel if decoded.channel is None else decoded.channel
+        utterance = replace(utterance, audio=decoded.file, channel=channel)
     if not utterance.audio or utterance.audio.endswith("|"):
         return utterance
-    name = os.path.expanduser(utterance.audio)
-    places = (*(os.path.abspath(os.path.join(folder, name)) for folder in folders), name)
-    if found := next(filter(os.path.isfile, places), None):
-        return replace(utterance, audio=os.path.abspath(found))
-    return replace(utterance, audio=places[0], sought=places)
+    found, sought = find_file(utterance.audio, folders)
+    return replace(utterance, audio=found, sought=sought)
+
+
+def find_file(name: str, folders: Sequence[Path | str]) -> tuple[str, tuple[str, ...]]:
+    """Its absolute path and, if it is missing, all the places tried. A name with no extension may have any of audio."""
+    name, tried = os.path.expanduser(name), []
+    for suffix in ("",) if name.lower().endswith(SUFFIXES) else ("", *SUFFIXES):
+        for folder in (*folders, ""):
+            if os.path.isfile(place := os.path.abspath(os.path.join(folder, name + suffix))):
+                return place, ()
+            tried += [place] * (suffix in ("", ".wav"))
+    return tried[0], tuple(tried)
 
 
 def _printable(name: str) -> str:
@@ -44,28 +61,60 @@ def plain_id(name: str) -> str:
     return re.sub(r"\s", "_", _printable(name))
 
 
-def clip_in(folder: Path, audio: Path, text: str | None = None) -> Utterance:
-    """The folder that holds a clip is its speaker."""
-    relative = audio.relative_to(folder).with_suffix("")
-    speaker = relative.parent if relative.parent.name else relative
-    return Utterance(relative.as_posix(), speaker.as_posix(), text, str(audio.absolute()))
+def clips_in(folder: Path, files: Sequence[Path]) -> list[Utterance]:
+    """Speakers are the first level with three folders or more. A file that lies in none is its own speaker."""
+    names = [path.relative_to(folder).with_suffix("") for path in files]
+    levels = range(1, max((len(name.parts) for name in names), default=0))
+    depth = next((level for level in levels if len({name.parent.parts[:level] for name in names}) >= 3), None)
+    return [
+        Utterance(name.as_posix(), "/".join(name.parent.parts[:depth]) or name.as_posix(), None, str(path.absolute()))
+        for name, path in zip(names, files, strict=True)
+    ]
 
 
-def write_import(out: Path, corpus: Corpus, text: Iterable[str] = ()) -> None:
-    """Write manifests of every utterance, usable or not: judging them is left to validation. Repeats count once."""
+def write_import(out: Path, found: Mapping[str, Iterable[Found]], settings: Settings, jobs: Jobs,
+                 text: Iterable[str] = ()) -> None:  # fmt: skip
+    """Write manifests of every utterance, usable or not: judging them is left to validation. Repeats count once.
+
+    Entries that could not be read are then raised, all together.
+    """
+    faults: list[str] = []
+    corpus = {split: _distinct(split, found.get(split, ()), faults) for split in SPLITS}
+    if settings["data.allow_commands"] and not faults:
+        corpus = with_commands_run(corpus, out, jobs)
+    unpublished = {str(published_name(path)): str(path) for path in out.iterdir()}
     every = [each for split in corpus.values() for each in split]
-    headers = {path: read_header(path) for path in {each.audio for each in every}}
-    written: Corpus = {}
-    for split in SPLITS:
-        by_id: dict[str, Utterance] = {}
-        for each in corpus.get(split, []):
-            key = plain_id(each.id)
-            first = by_id.setdefault(
-                key, replace(each, id=key, speaker=_printable(each.speaker), header=headers[each.audio])
-            )
-            if (first.text, first.start, Path(first.audio).stem) != (each.text, each.start, Path(each.audio).stem):
-                raise UlimiError(f"two different {split} utterances have the id {key}: {first.audio}, {each.audio}")
-        written[split] = list(by_id.values())
+    paths = sorted({each.audio for each in every})
+
+    def read(start: int) -> list[Header]:
+        return [read_header(unpublished.get(path, path)) for path in paths[start : start + _SHARD]]
+
+    headers = dict(
+        zip(paths, chain.from_iterable(jobs.map(read, range(0, len(paths), _SHARD), "finding audio")), strict=True)
+    )
     save_json(out / AWAITED, {"paths": sorted({path for each in every for path in each.sought})})
-    write_corpus(out, written)
+    write_corpus(
+        out, {split: [replace(each, header=headers[each.audio]) for each in corpus[split]] for split in SPLITS}
+    )
     (out / CORPUS_TEXT).write_text("".join(" ".join(line.split()) + "\n" for line in text), "utf-8")
+    if faults:
+        raise Faults(faults)
+
+
+def _distinct(split: str, found: Iterable[Found], faults: list[str]) -> list[Utterance]:
+    by_id: dict[str, Utterance] = {}
+    for each in found:
+        if isinstance(each, UlimiError):
+            faults.append(str(each))
+            continue
+        key = plain_id(each.id)
+        text = each.text and _printable(each.text)
+        own = replace(each, id=key, text=text, speaker=_printable(each.speaker), recording=plain_id(each.recording))
+        first = by_id.setdefault(key, own)
+        if first is not own and _content(first) != _content(own):
+            faults.append(f"two different {split} utterances have the id {key}: {first.audio}, {each.audio}")
+    return list(by_id.values())
+
+
+def _content(utterance: Utterance) -> tuple[object, ...]:
+    return utterance.text, utterance.start, Path(utterance.audio).stem

@@ -8,7 +8,7 @@ from ulimi.audio.reader import read_header
 from ulimi.corpus.importing import audio_under, write_import
 from ulimi.corpus.manifest import SPLITS, Corpus, Utterance
 from ulimi.corpus.table import read_clip_rows
-from ulimi.errors import UlimiError
+from ulimi.errors import UlimiError, raising
 from ulimi.stages.jobs import Jobs
 from ulimi.stages.settings import Settings
 from ulimi.text.normalise import sentences
@@ -34,7 +34,10 @@ def import_makerere(corpus: Path, out: Path, settings: Settings, jobs: Jobs) -> 
     clips = {path.name.lower(): path for path in audio_under(folder)}  # some names end in .MP3
     splits: Corpus = {split: [] for split in SPLITS}
     # The release names no speakers: a run of rows with one age range and gender is taken to be one.
-    runs = groupby(enumerate(read_clip_rows(table, "mac_roman"), 1), lambda row: (row[1]["age"], row[1]["gender"]))
+    runs = groupby(
+        enumerate(raising(row for _, row in read_clip_rows(table, "mac_roman")), 1),
+        lambda row: (row[1]["age"], row[1]["gender"]),
+    )
     for run, ((age, gender), rows) in enumerate(runs):
         for number, row in rows:
             audio, speaker = str(clips.get(row["audio"].lower(), folder / row["audio"])), f"s{run:02}"
@@ -42,7 +45,7 @@ def import_makerere(corpus: Path, out: Path, settings: Settings, jobs: Jobs) -> 
             split = _HELD_OUT.get((age, gender), "train") if read_header(audio).samples else "train"
             key = f"{speaker}-{number:05}"
             splits[split].append(Utterance(key, speaker, row["text"], audio, gender=gender, custom={"age": age}))
-    write_import(out, splits, _prose(corpus))
+    write_import(out, splits, settings, jobs, _prose(corpus))
 
 
 def _prose(corpus: Path) -> Iterator[str]:

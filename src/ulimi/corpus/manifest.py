@@ -17,6 +17,8 @@ from ulimi.text.reader import read_lines
 SPLITS = ("train", "dev", "test")
 SCORED = ("dev", "test")
 UNTRANSCRIBED = "untranscribed"  # the one set of a folder of speech for self-training
+STORED = "kaldi_features"  # in `custom`: the archive and offset of features that take the place of ours
+FACTS = "corpus.json"  # of a validated folder: which sets were held out, notes on that, and usable sizes
 T = TypeVar("T")
 
 
@@ -47,16 +49,23 @@ class Utterance:
         return (self.text or "").split()
 
 
+Found = Utterance | UlimiError  # what a reader gives for an entry, so that one run can name every fault
 Corpus = dict[str, list[Utterance]]  # by split
 
 
 def write_corpus(folder: Path, corpus: Corpus) -> None:
     for split, utterances in corpus.items():
-        ordered = sorted(utterances, key=lambda utterance: utterance.id)
-        recordings = {each["id"]: each for each in map(_recording, ordered)}
-        _write(folder / f"recordings_{split}.jsonl.gz", recordings.values())
-        _write(folder / f"supervisions_{split}.jsonl.gz", map(_supervision, ordered))
-    save_json(folder / SOURCES, {"paths": sorted({each.audio for split in corpus.values() for each in split})})
+        write_manifests(folder, split, utterances)
+    every = [each for split in corpus.values() for each in split]
+    archives = {each.custom[STORED][0] for each in every if STORED in each.custom}
+    save_json(folder / SOURCES, {"paths": sorted({each.audio for each in every} | archives)})
+
+
+def write_manifests(folder: Path, split: str, utterances: Iterable[Utterance]) -> None:
+    ordered = sorted(utterances, key=lambda utterance: utterance.id)
+    recordings = {each["id"]: each for each in map(_recording, ordered)}
+    _write(folder / f"recordings_{split}.jsonl.gz", recordings.values())
+    _write(folder / f"supervisions_{split}.jsonl.gz", map(_supervision, ordered))
 
 
 def read_split(folder: Path, split: str) -> list[Utterance]:
@@ -73,29 +82,55 @@ def hours_of(utterances: Iterable[Utterance]) -> float:
 
 def read_manifests(recordings: Path, supervisions: Path) -> list[Utterance]:
     sources = dict(_read(recordings, _source))
+    return _read(supervisions, lambda item: _utterance(item, *sources.get(item["recording_id"], ("", Header()))))
 
-    def utterance(item: dict[str, Any]) -> Utterance:
-        audio, header = sources.get(item["recording_id"], ("", Header()))
-        start, duration, text = float(item["start"]), float(item["duration"]), item.get("text")
-        if not 0 <= start <= start + duration < float("inf"):
-            raise ValueError("start and duration must not be negative")
-        whole = start == 0 and duration == header.seconds
-        channels = item.get("channel", []) if isinstance(item.get("channel", []), list) else [item["channel"]]
-        return Utterance(
-            id=str(item["id"]),
-            speaker=str(item.get("speaker") or item["recording_id"]),
-            text=None if text is None else str(text),
-            audio=audio,
-            recording=str(item["recording_id"]),
-            start=start,
-            duration=None if whole else duration,
-            channel=int(channels[0]) if len(channels) == 1 < header.channels else None,
-            header=header,
-            gender=item.get("gender"),
-            custom=dict(item.get("custom") or {}),
-        )
 
-    return _read(supervisions, utterance)
+def read_cuts(path: Path) -> list[Utterance]:
+    """Every supervision that lies within its cut."""
+
+    def utterances(cut: dict[str, Any]) -> list[Utterance]:
+        _, source = _source(cut["recording"])
+        if any(
+            each["start"] < -0.01 or each["start"] + each["duration"] > cut["duration"] + 0.01
+            for each in cut["supervisions"]
+        ):
+            raise ValueError("a supervision reaches beyond its cut")
+        return [
+            _utterance({**each, "start": max(cut["start"] + each["start"], 0)}, *source) for each in cut["supervisions"]
+        ]
+
+    return [each for found in _read(path, utterances) for each in found]
+
+
+def _utterance(item: dict[str, Any], audio: str, header: Header) -> Utterance:
+    start, duration, text = float(item["start"]), float(item["duration"]), item.get("text")
+    if not 0 <= start <= start + duration < float("inf"):
+        raise ValueError("start and duration must not be negative")
+    whole = start == 0 and duration == header.seconds
+    channels = item.get("channel", []) if isinstance(item.get("channel", []), list) else [item["channel"]]
+    return Utterance(
+        id=str(item["id"]),
+        speaker=str(item.get("speaker") or item["recording_id"]),
+        text=None if text is None else str(text),
+        audio=audio,
+        recording=str(item["recording_id"]),
+        start=start,
+        duration=None if whole else duration,
+        channel=int(channels[0]) if len(channels) == 1 < header.channels else None,
+        header=header,
+        gender=str(item["gender"]) if item.get("gender") else None,
+        custom=dict(item.get("custom") or {}),
+    )
+
+
+def write_cuts(path: Path, utterances: Iterable[Utterance]) -> None:
+    def cut(each: Utterance) -> dict[str, Any]:
+        supervision = _supervision(each)
+        shared = {key: supervision[key] for key in ("id", "start", "duration", "channel")}
+        kind = "MultiCut" if isinstance(shared["channel"], list) else "MonoCut"
+        return {**shared, "supervisions": [{**supervision, "start": 0}], "recording": _recording(each), "type": kind}
+
+    _write(path, map(cut, utterances))
 
 
 def _source(item: dict[str, Any]) -> tuple[str, tuple[str, Header]]:
@@ -135,7 +170,7 @@ def _supervision(utterance: Utterance) -> dict[str, Any]:
 
 
 def _write(path: Path, items: Iterable[dict[str, Any]]) -> None:
-    path.write_bytes(gzip.compress("".join(json.dumps(item) + "\n" for item in items).encode(), 6, mtime=0))
+    path.write_bytes(gzip.compress("".join(json.dumps(item) + "\n" for item in items).encode(), 3, mtime=0))
 
 
 def _read(path: Path, convert: Callable[[dict[str, Any]], T]) -> list[T]:

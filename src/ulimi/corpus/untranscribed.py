@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ulimi.audio.pauses import pieces_of
 from ulimi.audio.reader import UnusableAudio, read_header
-from ulimi.corpus.importing import audio_under, clip_in, plain_id
+from ulimi.corpus.importing import audio_under, clips_in, plain_id
 from ulimi.corpus.manifest import SPLITS, UNTRANSCRIBED, Utterance, hours_of, read_split, write_corpus
 from ulimi.errors import UlimiError
 from ulimi.stages.digest import Digests
@@ -24,11 +24,10 @@ def import_untranscribed(data: Path, out: Path, settings: Settings, jobs: Jobs) 
     folder, digests = Path(settings["self_training.audio"]), Digests()
     own = set(jobs.map(digests.file, sorted({each.audio for split in SPLITS for each in read_split(data, split)})))
 
-    def cut(path: Path) -> list[Utterance] | str:
-        if digests.file(path) in own:
+    def cut(whole: Utterance) -> list[Utterance] | str:
+        if digests.file(whole.audio) in own:
             return "it is a recording of the corpus"
-        whole = clip_in(folder, path)
-        key = f"{UNTRANSCRIBED}/{plain_id(whole.id + path.suffix)}"
+        key = f"{UNTRANSCRIBED}/{plain_id(whole.id + Path(whole.audio).suffix)}"
         whole = replace(
             whole, speaker=f"{UNTRANSCRIBED}/{whole.speaker}", recording=key, header=read_header(whole.audio)
         )
@@ -39,8 +38,9 @@ def import_untranscribed(data: Path, out: Path, settings: Settings, jobs: Jobs) 
             return str(fault)
         return [each for each in pieces if each.seconds >= _SHORTEST] or f"the audio is shorter than {_SHORTEST} s"
 
-    found = dict(zip(paths := audio_under(folder), jobs.map(cut, paths, "cutting"), strict=True))
-    problems = [(str(path), reason) for path, reason in found.items() if isinstance(reason, str)]
+    clips = clips_in(folder, audio_under(folder))
+    found = dict(zip((each.audio for each in clips), jobs.map(cut, clips, "cutting"), strict=True))
+    problems = [(path, reason) for path, reason in found.items() if isinstance(reason, str)]
     utterances = [each for pieces in found.values() if isinstance(pieces, list) for each in pieces]
     write_tsv(out / "problems.tsv", ("audio", "reason"), problems)
     if problems:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -146,6 +147,9 @@ class Decoders:
 
     def __init__(self, space: SearchSpace, options: SearchOptions) -> None:
         self._space, self.options, self._local = space, options, threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Decoders, (self._space, self.options)
 
     def decode(self, blocks: Iterable[Array], frame_shift: float) -> Lattice:
         if not hasattr(self._local, "decoder"):

@@ -14,6 +14,7 @@ from ulimi.gmm.trainer import Schedule, finish, first_model, start_from, train
 from ulimi.gmm.training_set import TrainingSet
 from ulimi.gmm.transforms import lda, mllt, mllt_statistics, rotated
 from ulimi.hmm.align import is_speech, pdfs_of
+from ulimi.hmm.kaldi_phones import read_alignment
 from ulimi.hmm.model import Tying
 from ulimi.hmm.topology import THREE_STATE
 from ulimi.hmm.tree import context_free_tree
@@ -32,7 +33,10 @@ def train_mono(data: Path, lexicon: Path, features: Path, out: Path, settings: S
 
     def begin() -> Model:
         corpus.show(frontend)
-        corpus.align_flat()
+        if settings["mono.start"]:
+            corpus.alignment = read_alignment(Path(settings["mono.start"]), corpus.features, corpus.units)
+        else:
+            corpus.align_flat()
         return first_model(corpus, tying, frontend, settings)
 
     gaussians = or_auto(settings["mono.gaussians"], max(min(1000, len(corpus.alignment) // 150), 3 * tying.tree.pdfs))

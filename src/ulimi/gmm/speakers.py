@@ -50,7 +50,7 @@ class Adaptation:
         )
         for number in range(settings["decode.adaptation_passes"]):
             transcribe = partial(self._transcribe, decoders, self.model.mixtures if number else unadapted)
-            self.rows = {index: rows for part in jobs.map(transcribe, shards, label) for index, rows in part.items()}
+            self.rows = {index: rows for part in jobs.spread(transcribe, shards, label) for index, rows in part.items()}
             fitted = list(jobs.map(partial(self._fit, adapter), list(chosen.values())))
             self.transforms = dict(zip(chosen, fitted, strict=True))
 

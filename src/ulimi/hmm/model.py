@@ -99,9 +99,11 @@ class ModelFile(NamedTuple):
     def group(self, prefix: str) -> dict[str, Any]:
         return unprefixed(prefix, self.arrays)
 
+    def tying(self) -> Tying:
+        return Tying(self.header["units"], Tree(**self.group("tree.")), self.header["topology"])
+
     def shared_fields(self, family: str) -> dict[str, Any]:
         """Those of `AcousticModel`."""
         if self.family != family:
             raise UlimiError(f"{self.path}: this step needs a model of the family {family}, not {self.family}")
-        tying = Tying(self.header["units"], Tree(**self.group("tree.")), self.header["topology"])
-        return {"tying": tying, "loops": self.arrays["loops"], "pause": self.header["pause"]}
+        return {"tying": self.tying(), "loops": self.arrays["loops"], "pause": self.header["pause"]}

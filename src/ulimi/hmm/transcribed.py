@@ -38,7 +38,8 @@ class Transcribed:
         self.units = inventory(lexicon)
         spoken = entries_by_word(lexicon, self.units)
         texts = {each.id: each.words for each in read_split(data, "train")}
-        self.transcripts = [spoken_words(texts[key], spoken) for key in self.features.ids]
+        self.transcripts = [spoken_words(texts.get(key, ()), spoken) for key in self.features.ids]
+        self.left_out = {index for index, key in enumerate(self.features.ids) if key not in texts}  # by cleaning
         self.words = [[ways for _, ways in transcript] for transcript in self.transcripts]
         self.alignment = np.full((len(self.features.frames), 4), UNALIGNED, np.int16)
         self.frames = self.features.frames  # as the model sees them
@@ -70,7 +71,7 @@ class Transcribed:
         self.each(lambda index: self.store(index, align(graphs[index], hmms, scorer(index), settings)), shards)
 
     def store(self, index: int, rows: Array | None) -> None:
-        self.alignment[self.span(index)] = UNALIGNED if rows is None else rows
+        self.alignment[self.span(index)] = UNALIGNED if rows is None or index in self.left_out else rows
 
     def pdfs_and_loops(self, tying: Tying, shards: Sequence[range] | None = None) -> tuple[Array, Array]:
         """Each frame's pdf, and each pdf's probability of staying in its state: 0.6 if it has no frames."""
@@ -110,6 +111,8 @@ class Transcribed:
         if found != (self.features.ids, len(self.alignment), self.units):
             raise UlimiError(f"{folder} was made from other data, or with other units")
         self.alignment = arrays["rows"]
+        for index in self.left_out:
+            self.store(index, None)
 
     def save_alignment(self, out: Path, **extra: Array) -> None:
         """Write it, and failed.tsv."""
@@ -124,7 +127,8 @@ class Transcribed:
     def _failures(self) -> list[tuple[str, str]]:
         """Each utterance that has no alignment, with the reason."""
         failed = []
-        for index in np.flatnonzero(self.alignment[self.features.offsets[:-1], 1] == UNALIGNED).tolist():
+        unaligned = np.flatnonzero(self.alignment[self.features.offsets[:-1], 1] == UNALIGNED).tolist()
+        for index in (index for index in unaligned if index not in self.left_out):
             least = THREE_STATE.states * sum(min(len(entry.units) for entry in word) for word in self.words[index])
             frames = len(self.features[index])
             reason = (

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from ulimi.corpus.importing import CORPUS_LEXICON
+from ulimi.corpus.importing import CORPUS_LEXICON, CORPUS_LM
 from ulimi.corpus.manifest import read_split
 from ulimi.errors import UlimiError
 from ulimi.lexicon.dictionary import Lexicon, read_lexicon, write_lexicon
@@ -40,8 +40,8 @@ def _dictionary(data: Path, settings: Settings) -> Lexicon:
 def corpus_normaliser(data: Path, settings: Settings) -> Normaliser:
     """The language's normaliser, following the spelling of a given lexicon, a given LM and a seed, in that order."""
     vocabularies: list[Iterable[str]] = [_dictionary(data, settings)]
-    if settings["lm.file"]:
-        words = read_arpa(Path(settings["lm.file"]), settings["data.encoding"], up_to=1).vocabulary
+    if settings["lm.file"] or (data / CORPUS_LM).exists():
+        words = read_arpa(Path(settings["lm.file"] or data / CORPUS_LM), settings["data.encoding"], up_to=1).vocabulary
         vocabularies.insert(1 if settings["lexicon.file"] else 0, words)
     return _language(settings).normaliser.with_vocabulary(*vocabularies)
 

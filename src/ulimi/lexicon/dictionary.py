@@ -22,11 +22,17 @@ _SILENCE_COLUMNS = 3
 _LEAST_IN_MFA = 0.01
 
 
+def lexicon_file(path: Path) -> Path:
+    """A Kaldi dict folder stands for its lexicon."""
+    return next(filter(Path.is_file, (path / "lexiconp.txt", path / "lexicon.txt")), path)
+
+
 def read_lexicon(path: Path, encoding: str = "utf-8") -> Lexicon:
     """Read a dictionary in any of the `STYLES`, or WikiPron's. `word(2)` is another pronunciation of `word`.
 
     The words of a phrase are joined by underscores. Probabilities of silence are passed over.
     """
+    path = lexicon_file(path)
     lines = [(number, text) for number, line in read_lines(path, encoding) if (text := _without_comment(line))]
     lines = list(dropwhile(lambda each: each[1].startswith("# "), lines))
     _refuse_spreadsheet(path, lines)

@@ -64,6 +64,13 @@ def find_pack(code: str) -> Path:
     )
 
 
+def pack_or_none(code: str) -> Path | None:
+    try:
+        return find_pack(code) if code else None
+    except UlimiError:
+        return None
+
+
 def load_language(code: str, switches: Iterable[str] = ()) -> Language:
     """A pack, with switches such as `tone=false`. With no code, each letter is a unit."""
     pack = find_pack(code) if code else None

@@ -4,6 +4,9 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
+from ulimi.corpus.importing import CORPUS_LM, CORPUS_TEXT
+from ulimi.corpus.manifest import FACTS
+from ulimi.errors import Unavailable
 from ulimi.lm.arpa import read_arpa, write_arpa
 from ulimi.lm.automaton import compile_automaton, save_automaton
 from ulimi.lm.kneser_ney import estimate
@@ -30,15 +33,35 @@ def make_lm(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     if settings["lm.merge_variants"]:
         sources = with_variants_merged(sources)
     sources.save(out)
-    text_is_unknown = settings["lm.file"] or settings["rescore.lm"]
-    if text_is_unknown and load_json(data / "corpus.json")["held_out_dev"]:
-        log.warning("if the given LM was trained on the held-out dev sentences, dev scores flatter it")
-    if settings["lm.file"]:
-        models = {"given": Trie(read_arpa(Path(settings["lm.file"]), settings["data.encoding"]))}
+    given = given_lm(data, settings)
+    text_is_unknown = given or settings["rescore.lm"]
+    if text_is_unknown and (held_out := load_json(data / FACTS)["held_out"]):
+        log.warning(
+            "if the given LM was trained on the held-out %s sentences, scores flatter it", " and ".join(held_out)
+        )
+    if given:
+        models = {"given": Trie(read_arpa(given, settings["data.encoding"]))}
     else:
         models = fit_models(within_vocabulary(sources, settings["lm.vocabulary"]), settings["lm.order"])
     save_models(out, models, sources, settings, jobs)
     save_json(out / OVERLAP, {"sentences": None if text_is_unknown else overlap})
+
+
+def given_lm(data: Path, settings: Settings) -> Path | None:
+    """--lm, or else the corpus's own, unless there is --text to estimate one from."""
+    if settings["lm.file"]:
+        return Path(settings["lm.file"])
+    return data / CORPUS_LM if (data / CORPUS_LM).exists() and not settings["lm.text"] else None
+
+
+def make_text_lm(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
+    """Of the corpus's own text alone, as it stands."""
+    if not (data / CORPUS_TEXT).stat().st_size:
+        raise Unavailable("this copy of the corpus lacks the text of that LM")
+    sources, overlap = gather_sources(data, {**settings, "lm.text": []}, transcripts=False)
+    sources.save(out)
+    save_models(out, fit_models(sources, settings["lm.order"]), sources, settings, jobs)
+    save_json(out / OVERLAP, {"sentences": overlap})
 
 
 def make_scorer(data: Path, out: Path, settings: Settings, jobs: Jobs) -> None:

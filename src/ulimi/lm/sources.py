@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ulimi.corpus.importing import CORPUS_TEXT, TRANSCRIPTS
-from ulimi.corpus.manifest import SCORED, read_split
+from ulimi.corpus.manifest import FACTS, SCORED, read_split
 from ulimi.lm.ngrams import SPECIAL
 from ulimi.lm.text import Text, indices_in, joined, number, pooled
 from ulimi.stages.settings import Settings
@@ -67,7 +67,7 @@ def without_tags(sentence: str) -> str:
     return " ".join(filterfalse(is_tag, sentence.split())) if "<" in sentence or "[" in sentence else sentence
 
 
-def gather_sources(data: Path, settings: Settings) -> tuple[Sources, list[str]]:
+def gather_sources(data: Path, settings: Settings, transcripts: bool = True) -> tuple[Sources, list[str]]:
     """The sources, and the dev and test sentences that stand in them."""
     scored = {split: [without_tags(each.text or "") for each in read_split(data, split)] for split in SCORED}
     all_scored = {*scored["dev"], *scored["test"]}
@@ -78,12 +78,14 @@ def gather_sources(data: Path, settings: Settings) -> tuple[Sources, list[str]]:
 
     own = {"transcripts": TRANSCRIPTS, "corpus text": CORPUS_TEXT}
     lines: dict[str, Iterable[str]] = {name: [line for _, line in read_lines(data / own[name])] for name in own}
-    is_held_out = load_json(data / "corpus.json")["held_out_dev"]
-    excluded = all_scored if settings["lm.exclude_scored"] else set(scored["dev"] if is_held_out else ())
-    prompts = set(map(without_tags, lines["transcripts"]))
+    held_out = SCORED if settings["lm.exclude_scored"] else load_json(data / FACTS)["held_out"]
+    excluded = {sentence for split in held_out for sentence in scored[split]}
+    prompts = {without_tags(each.text or "") for each in read_split(data, "train")}
     if len(prompts & excluded) > len(prompts) / 2:  # every speaker reads one script
         log.warning("most training sentences are also dev or test sentences, so none is kept out of the LM")
         excluded = set()
+    if not transcripts:
+        del lines["transcripts"]
     lines |= {f"text {n} ({Path(name).name})": normalised(name) for n, name in enumerate(settings["lm.text"], 1)}
     met = set()
 

@@ -1,5 +1,6 @@
 """Where networks run and in what precision, and their weights as plain arrays."""
 
+import os
 from collections.abc import Mapping
 
 import torch
@@ -17,6 +18,10 @@ _MOST_THREADS = 8
 def choose_device(name: str) -> torch.device:
     """`best` is a GPU if there is one. Under torchrun, each process takes its own."""
     if name == "best":
+        if os.environ.get("SLURM_JOB_GPUS") and not torch.cuda.is_available():
+            raise UlimiError(
+                "this job has a GPU that torch cannot use; install a CUDA build of torch, or set neural.device"
+            )
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if name == "cuda":
         name = f"cuda:{launch_setting('LOCAL_RANK', 0)}"

@@ -94,6 +94,6 @@ def projected_layer(folder: Path, settings: Settings) -> Callable[[Array, int], 
 
     def features(samples: Array, frames: int) -> Array:
         projected = encoder.layers(samples)[-1] @ arrays["matrix"]
-        return np.asarray(projected.repeat(2, axis=0)[:frames])
+        return np.asarray(projected.take(np.arange(frames) // 2, 0, mode="clip"))
 
     return features

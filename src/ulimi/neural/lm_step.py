@@ -31,6 +31,10 @@ def is_wanted(settings: Settings) -> bool:
     return bool(settings["neural_lm.enabled"]) and is_enabled(settings, "rescore")
 
 
+def prepare(settings: Settings) -> None:
+    extras.obtain("torch", "neural")
+
+
 def train_neural_lm(subwords: Path, out: Path, settings: Settings, jobs: Jobs) -> None:
     sources = Sources.load(subwords)
     text = sources.pooled()

@@ -10,6 +10,7 @@ from ulimi.errors import Unavailable
 from ulimi.stages.machine import gpu_gigabytes, memory_gigabytes
 from ulimi.stages.settings import Settings
 
+REMOTE_GPUS = "ULIMI_REMOTE_GPUS"  # set when networks will train on a cluster's GPUs
 NO_TORCH = "torch is not installed; ulimi's extra `neural` has it"
 
 
@@ -21,7 +22,7 @@ def lacks(module: str, extra: str, gigabytes: float) -> str:
 
 
 def lacks_gpu(settings: Settings, gigabytes: float) -> str:
-    has_one = settings["neural.device"] != "cpu" and gpu_gigabytes() >= 0.9 * gigabytes
+    has_one = settings["neural.device"] != "cpu" and (REMOTE_GPUS in os.environ or gpu_gigabytes() >= 0.9 * gigabytes)
     return "" if has_one else f"it is very slow without a GPU of {gigabytes:g} GB"
 
 

@@ -25,7 +25,8 @@ def make_network_features(data: Path, adapted: Path, encoder: Path | None, out: 
     def extract(others: Features, audio: Mapping[str, Utterance], index: int) -> Array:
         key, frames = others.ids[index], others[index]
         samples = resample(*audio[key].samples())
-        return np.hstack([log_mel(samples, SPECTRUM, key), frames, *(each(samples, len(frames)) for each in more)])
+        spectra = log_mel(samples, SPECTRUM, key).take(range(len(frames)), 0, mode="clip")  # Kaldi's may be longer
+        return np.hstack([spectra, frames, *(each(samples, len(frames)) for each in more)])
 
     for split in (split for split in SPLITS if (adapted / f"{split}.json").exists()):
         others, audio = load_features(adapted, split), {each.id: each for each in read_split(data, split)}

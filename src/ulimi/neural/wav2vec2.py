@@ -52,10 +52,9 @@ class Wav2Vec2Speller(Speller):
     def save(self, folder: Path) -> None:
         """As a checkpoint that transformers' own pipeline can use."""
         vocabulary = folder / "vocab.json"
-        vocabulary.write_text(json.dumps(self.alphabet.numbers))
-        tokenizer = transformers.Wav2Vec2CTCTokenizer(
-            str(vocabulary), None, None, unk_token=BLANK, pad_token=BLANK, word_delimiter_token=WORD_START
-        )
+        names = {WORD_START: "|", "|": "\u00a6"}  # its tokenizer forgets any other mark between words
+        vocabulary.write_text(json.dumps({names.get(each, each): at for each, at in self.alphabet.numbers.items()}))
+        tokenizer = transformers.Wav2Vec2CTCTokenizer(str(vocabulary), None, None, unk_token=BLANK, pad_token=BLANK)
         for part in (self.model, self._extractor, tokenizer):
             part.save_pretrained(folder)
 

@@ -1,16 +1,18 @@
 """WORK/results.json, and the same as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ulimi.report.published import headline_table
+from ulimi.report.tables import FORMATS, Table
 from ulimi.scoring.metrics import bootstrap
-from ulimi.scoring.significance import paired_p_value
+from ulimi.scoring.significance import paired_p_value, rounded_p
 from ulimi.stages.plan import RESULTS
-from ulimi.store import load_json, save_json
+from ulimi.store import load_json, save_json, write_text
 from ulimi.text.table import markdown_table
 
 Row = Mapping[str, Any]
@@ -19,20 +21,23 @@ _OTHER_METRICS = {
     "cer": "CER",
     "wer_no_diacritics": "WER, no diacritics",
     "wer_no_tone": "WER, no tone",
+    "wer_good": "WER, good audio",
     "oracle_wer": "oracle WER",
     "oov_recall": "OOV words right",
 }
 
 
-def gather_results(work: Path, scores: Mapping[str, Path], baselines: Mapping[str, str]) -> dict[str, Any]:
-    """Write and return results.json, from each system's scores.json."""
+def gather_results(
+    work: Path, scores: Mapping[str, Path], baselines: Mapping[str, str], published: Row | None
+) -> dict[str, Any]:
+    """Write the tables, and write and return results.json, from each system's scores.json."""
     rows, notes, errors, words = [], [], {}, {}
     for system, path in scores.items():
         scored = load_json(path)
         for row in scored["results"]:
             files = {key: (path.parent / row[key]).relative_to(work).as_posix() for key in ("ref", "hyp")}
             rows.append({"system": system, **row, **files})
-        notes += [scored["note"]] if scored["note"] and scored["note"] not in notes else []
+        notes += [note for note in scored["notes"] if note not in notes]
         errors[system], words = scored["utterance_errors"], scored["utterance_words"]
     comparisons = [
         {"systems": [one, other], "set": "test", "p": paired_p_value(errors[one]["test"], errors[other]["test"])}
@@ -40,17 +45,26 @@ def gather_results(work: Path, scores: Mapping[str, Path], baselines: Mapping[st
     ]
     best = min(reversed(errors), key=lambda system: sum(errors[system]["dev"]), default=None)
     gains = [
-        {"system": system, "over": base, "set": split, **_gain(errors[system][split], errors[base][split], lengths)}
+        {"system": system, "over": base, "set": split, **gain_of(errors[system][split], errors[base][split], lengths)}
         for system, base in baselines.items()
         if system in errors and base in errors
         for split, lengths in words.items()
     ]
-    results = {"results": rows, "best_on_dev": best, "comparisons": comparisons, "gains": gains, "notes": notes}
+    results: dict[str, Any] = {
+        "results": rows,
+        "best_on_dev": best,
+        "comparisons": comparisons,
+        "gains": gains,
+        "notes": notes,
+    }
+    results |= {"published": published} if published else {}
+    for suffix, render in FORMATS.items():
+        write_text((work / RESULTS).with_suffix(f".{suffix}"), render(headline_table(results)) + "\n")
     save_json(work / RESULTS, results)
     return results
 
 
-def _gain(errors: list[int], before: list[int], lengths: list[int]) -> dict[str, Any]:
+def gain_of(errors: list[int], before: list[int], lengths: list[int]) -> dict[str, Any]:
     """In points of WER. The interval is paired: both systems get the same resampled utterances."""
     saved = np.subtract(before, errors)
     return {"value": 100 * int(saved.sum()) / sum(lengths), "interval": list(bootstrap(saved, np.array(lengths)))}
@@ -62,7 +76,7 @@ def format_results(results: Mapping[str, Any]) -> str:
     wers, best = [row for row in results["results"] if row["metric"] == "wer"], results["best_on_dev"]
     if not wers:
         return "No system has been scored yet."
-    notes = [
+    notes: Sequence[str] = [
         *{row["set"]: _facts(row) for row in wers}.values(),
         f"Every weight is chosen on dev and applied unchanged to test. The best system on dev is {best}.",
         "p is from a paired permutation test against that system, over the test utterances.",
@@ -71,7 +85,11 @@ def format_results(results: Mapping[str, Any]) -> str:
     tables = [_other_metrics(wers, rates), _word_errors(wers, results)]
     if results["gains"]:
         tables.insert(1, _gains(results["gains"], rates))
-    return "\n\n".join([*tables, "\n".join(f"- {line}" for line in notes)])
+    tables.append("\n".join(f"- {line}" for line in notes))
+    if "published" in results:
+        lines, labels, notes = headline_table({**results, "notes": []})
+        tables.append(FORMATS["md"](Table([line for line in lines if line[3]], labels, notes)))
+    return "\n\n".join(tables)
 
 
 def _gains(gains: list[Row], rates: Mapping[tuple[str, str, str], Row]) -> str:
@@ -90,7 +108,7 @@ def _word_errors(wers: list[Row], results: Mapping[str, Any]) -> str:
     for row in wers:
         p = chances.get((frozenset([row["system"], results["best_on_dev"]]), row["set"]))
         figures = f"{row['value']:.2f}", "{:.1f} - {:.1f}".format(*row["interval"]), f"{row['errors']} / {row['words']}"
-        chance = "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+        chance = "" if p is None else rounded_p(p)
         lines.append([row["system"], row["set"], *figures, *(str(row[key]) for key in _EDITS), chance])
     return markdown_table(lines, labels=2)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ulimi.corpus.manifest import SCORED, SPLITS, Utterance, read_split
+from ulimi.corpus.manifest import FACTS, SCORED, SPLITS, Utterance, read_split
 from ulimi.hmm.units import is_pause
 from ulimi.lexicon.build import LEXICON
 from ulimi.lexicon.dictionary import read_lexicon
@@ -37,7 +37,7 @@ class Referee:
     def __init__(self, data: Path, lexicon: Path, lm: Path) -> None:
         self._utterances = {split: read_split(data, split) for split in SPLITS}
         self._known, self._in_lm = read_lexicon(lexicon / LEXICON), load_json(lm / OVERLAP)["sentences"]
-        self._note = load_json(data / "corpus.json")["held_out_dev"]
+        self._notes = load_json(data / FACTS)["notes"]
         self.references = {
             split: {
                 key: list(filter(self._is_word, words)) for key, words in references_of(self._utterances[split]).items()
@@ -73,7 +73,8 @@ class Referee:
             chosen and f" ({chosen})",
         )
         save_json(
-            out / SCORES, {"results": rows, "note": self._note, "utterance_errors": errors, "utterance_words": lengths}
+            out / SCORES,
+            {"results": rows, "notes": self._notes, "utterance_errors": errors, "utterance_words": lengths},
         )
 
     def _metrics(self, split: str, pairs: list[Pair]) -> dict[str, dict[str, Any]]:
@@ -87,6 +88,11 @@ class Referee:
         for metric, change in _LENIENT.items():
             rate = word_error_rate(lenient) if (lenient := respelled(pairs, change)) != pairs else wer
             metrics[metric] = {"value": rate.percent, **rate.details("words")}
+        subsets = [each.custom.get("subset") for each in self._utterances[split]]
+        for name in sorted({each for each in subsets if isinstance(each, str)}):
+            if any(reference for (reference, _), own in zip(pairs, subsets, strict=True) if own == name):
+                rate = word_error_rate([pair for pair, own in zip(pairs, subsets, strict=True) if own == name])
+                metrics[f"wer_{name}"] = {"value": rate.percent, **rate.details("words")}
         if unknown:
             found = sum(word not in self._known for pair in pairs for word in words_right(*pair))
             metrics["oov_recall"] = {"value": 100 * found / unknown, "recognised": found, "words": unknown}

@@ -13,3 +13,7 @@ def paired_p_value(first: Sequence[int], second: Sequence[int]) -> float:
     sizes, counts = np.unique(np.abs(differences), return_counts=True)
     gaps = (2 * np.random.default_rng(0).binomial(counts, 0.5, (_SHUFFLES, len(counts))) - counts) @ sizes
     return float((1 + (np.abs(gaps) >= abs(differences.sum())).sum()) / (1 + _SHUFFLES))
+
+
+def rounded_p(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -13,6 +13,7 @@ from ulimi.arrays import Array
 T = TypeVar("T")
 R = TypeVar("R")
 
+_FEWEST_SPREAD = 4  # fewer shards are not worth a wait in a queue
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
@@ -25,11 +26,18 @@ class Jobs:
     nj: int = 1
     progress: Progress = _unreported
     events: Path | None = None  # a folder for TensorBoard
+    array: Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]] | None = None  # a map on a cluster
 
     def map(self, job: Callable[[T], R], shards: Sequence[T], label: str = "") -> Iterable[R]:
         """The results of `job`, in order. With a label, progress is shown."""
         results = self._results(job, shards)
         return self.progress(results, len(shards), label) if label else results
+
+    def spread(self, job: Callable[[T], R], shards: Sequence[T], label: str) -> Iterable[R]:
+        """`map`, on a cluster if there is one. So `job` must pickle, and have no effect but its result."""
+        if not self.array or len(shards) < _FEWEST_SPREAD:
+            return self.map(job, shards, label)
+        return self.progress(self.array(job, shards), len(shards), label)
 
     def sum(self, job: Callable[[T], Sequence[Array]], shards: Sequence[T]) -> list[Array]:
         """The statistics that `job` returns, added shard by shard in float64."""

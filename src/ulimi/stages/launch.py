@@ -26,5 +26,7 @@ def launch(processes: int, arguments: Sequence[str]) -> None:
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     environment = {"OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     command = [*torchrun, f"--nproc-per-node={processes}", "-m", "ulimi", *arguments]
-    if subprocess.run(command, env={**environment, **os.environ}, check=False).returncode:
-        raise UlimiError(f"one of the {processes} processes failed")
+    try:
+        subprocess.run(command, env={**environment, **os.environ}, check=True)
+    except subprocess.CalledProcessError as error:
+        raise UlimiError(f"one of the {processes} processes failed") from error

@@ -1,5 +1,6 @@
 """Output folders: built under another name, published whole, and described by step.json."""
 
+import glob
 import logging
 import re
 import shutil
@@ -48,6 +49,17 @@ def content_digest(path: Path, digests: Digests) -> str:
 
 def _partial_of(out: Path, fingerprint: str) -> Path:
     return out.with_name(f".{out.name}.partial-{fingerprint}")
+
+
+def last_checkpoint(out: Path) -> int:
+    """When a step that is making `out` last saved its progress."""
+    paths = out.parent.glob(f"{glob.escape(_partial_of(out, '').name)}*/{_CHECKPOINT}*")
+    return max((path.stat().st_mtime_ns for path in paths), default=0)
+
+
+def published_name(path: Path) -> Path:
+    """What a file in a step's partial folder will be called."""
+    return path.parent.with_name(re.sub(r"^\.(.*)\.partial-[0-9a-f]{32}$", r"\1", path.parent.name)) / path.name
 
 
 @contextmanager

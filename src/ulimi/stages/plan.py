@@ -1,8 +1,10 @@
 """A recipe's stages, and which of their tasks a run takes in."""
 
+import shutil
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ulimi.errors import UlimiError
@@ -11,6 +13,7 @@ from ulimi.stages.step import Task
 from ulimi.store import locked
 
 RESULTS = "results.json"
+EXCHANGE = ".jobs"  # what goes to and from a cluster's jobs
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,14 @@ class Plan:
         return [(stage, task) for stage in stages for task in stage.tasks if task.out in wanted]
 
     def is_usual(self, stage: Stage) -> bool:
-        """Whether it runs unasked. A stage that is no system does if a usual system comes after it."""
+        """Whether it runs unasked. A stage that is no system does if a usual system needs it."""
         if not self.usual or stage.name in self.usual:
             return True
-        return not stage.is_system and any(
-            each.name in self.usual for each in self.stages if each.number > stage.number
-        )
+        return not stage.is_system and any(task.out in self._needed_unasked for task in stage.tasks)
+
+    @cached_property
+    def _needed_unasked(self) -> set[Path]:
+        return self.needed_by(task for stage, task in self.tasks() if stage.name in self.usual)
 
     def _unasked(self, stages: Sequence[Stage], start: int | None, stop: int | None) -> list[str]:
         """The usual stages, those that fit, and the one that a run starts at.
@@ -121,10 +126,17 @@ class Plan:
         return reasons
 
 
+def results_in(work: Path) -> list[Path]:
+    """results.json, and the tables beside it."""
+    paths = ((work / RESULTS).with_suffix(suffix) for suffix in (".json", ".txt", ".md", ".tex", ".csv"))
+    return list(filter(Path.exists, paths))
+
+
 @contextmanager
 def holding(work: Path) -> Iterator[None]:
     """Keep other runs out of a work folder."""
-    if (work / RESULTS).exists() and not (work / WORK_MARKER).exists():
-        raise UlimiError(f"{work / RESULTS} exists and no run wrote it here; move it, or give another --work")
+    if not (work / WORK_MARKER).exists() and (theirs := [*results_in(work), *work.glob(EXCHANGE)]):
+        raise UlimiError(f"{theirs[0]} exists and no run wrote it here; move it, or give another --work")
     with locked(work / WORK_MARKER, f"another run is using {work}; wait for it, or give another --work"):
+        shutil.rmtree(work / EXCHANGE, ignore_errors=True)
         yield

@@ -15,12 +15,14 @@ Settings = Mapping[str, Any]
 _MAY_BE_ZERO = re.compile(r".*\.(duration_weight|dropout|noise|masking|boost|speaker_dimension|context)")
 
 
-def load_settings(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> dict[str, Any]:
+def load_settings(
+    files: Iterable[Path] = (), assignments: Iterable[str] = (), defaults_file: str = "conf/defaults.yaml"
+) -> dict[str, Any]:
     """The defaults, changed by YAML files and then by KEY=VALUE assignments."""
-    defaults = _read(project_root() / "conf/defaults.yaml")
+    defaults = read_settings(project_root() / defaults_file)
     settings = dict(defaults)
     for file in files:
-        for key, value in _read(file).items():
+        for key, value in read_settings(file).items():
             settings[key] = _checked(defaults, key, value, str(file))
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
@@ -47,7 +49,7 @@ def or_auto(value: int | str, automatic: int) -> int:
     return automatic if isinstance(value, str) else value
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     sections = read_yaml(path)
     if not all(isinstance(section, dict) for section in sections.values()):
         raise UlimiError(f"{path}: expected sections of settings, as in conf/defaults.yaml")
@@ -74,7 +76,7 @@ def _item_like(default: list[Any]) -> Any:
 def _checked(defaults: Settings, key: str, value: Any, source: str) -> Any:
     if key not in defaults:
         close = difflib.get_close_matches(key, defaults, 1)
-        hint = f"did you mean {close[0]}?" if close else "conf/defaults.yaml lists them"
+        hint = f"did you mean {close[0]}?" if close else "the files in conf/ list them"
         raise UlimiError(f"{source}: there is no setting {key}; {hint}")
     try:
         if key.endswith(".enabled"):
@@ -95,6 +97,8 @@ def _like(default: Any, value: Any) -> Any:
             raise ValueError("a list")
         return [_like(_item_like(default), item) for item in value]
     if _is_text(default):
+        if value is None:
+            return ""
         if type(value) not in (str, int):
             raise ValueError("text")
         return str(value)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -41,6 +41,7 @@ class Step:
     wanted: Callable[[Settings], bool] = lambda settings: True  # if not, recipes leave it out, with all that needs it
     hindrance: Callable[[Settings], str] = lambda settings: ""  # why a recipe should not choose it on this machine
     prepare: Callable[[Settings], None] = lambda settings: None  # installs and downloads, before other processes run it
+    place: Literal["here", "node", "gpu"] = "here"  # on a cluster: in the run's own process, or as a job that holds one
     trains: bool = False  # a network, which several processes can share under torchrun
 
 

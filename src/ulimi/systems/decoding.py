@@ -6,7 +6,7 @@ from pathlib import Path
 from ulimi.corpus.features import Features, load_features
 from ulimi.corpus.manifest import SCORED
 from ulimi.decode.decoder import Decoders, SearchOptions
-from ulimi.decode.lattice import save_lattices
+from ulimi.decode.lattice import Lattice, save_lattices
 from ulimi.decode.vocabulary import load_vocabulary
 from ulimi.gmm.model import Model
 from ulimi.gmm.speakers import Adaptation
@@ -46,17 +46,15 @@ def decode(model_folder: Path, lexicon: Path, lm: Path, features: Path, out: Pat
             listener = model.listen(utterances, jobs, adaptation.transforms)
         else:
             listener = model.listen(utterances, jobs)
-        write = partial(
-            _write_lattices, decoders, listener, utterances, model.subsampling * utterances.frame_shift, out, split
-        )
-        list(jobs.map(write, list(enumerate(utterances.shards(SHARD_FRAMES))), f"decoding {split}"))
+        job = partial(_lattices, decoders, listener, utterances, model.subsampling * utterances.frame_shift)
+        for number, lattices in enumerate(jobs.spread(job, utterances.shards(SHARD_FRAMES), f"decoding {split}")):
+            save_lattices(out, split, number, lattices)
 
 
-def _write_lattices(decoders: Decoders, listener: Listener, features: Features, frame_shift: float, out: Path,
-                    split: str, shard: tuple[int, range]) -> None:  # fmt: skip
-    number, utterances = shard
-    lattices = {features.ids[index]: decoders.decode(listener(index), frame_shift) for index in utterances}
-    save_lattices(out, split, number, lattices)
+def _lattices(
+    decoders: Decoders, listener: Listener, features: Features, frame_shift: float, shard: range
+) -> dict[str, Lattice]:
+    return {features.ids[index]: decoders.decode(listener(index), frame_shift) for index in shard}
 
 
 def decode_subwords(model_folder: Path, subwords: Path, features: Path, out: Path, settings: Settings,

@@ -52,19 +52,21 @@ def make_denominators(data: Path, lexicon: Path, features: Path, model_folder: P
         lattice = decoders.decode(blocks, utterances.frame_shift)
         return denominator_of(lattice, hmms, scores, pdfs_of(rows, hmms), 1 / options.lm_weight)
 
-    def write(numbered: tuple[int, range]) -> tuple[int, int, int]:
-        made = {index: each for index in numbered[1] if (each := make(index))}
-        if made:
-            save_denominators(out, numbered[0], made, utterances, hmms)
-        return len(made), sum(len(each.reference) for each in made.values()), sum(each.size for each in made.values())
+    def make_all(shard: list[int]) -> dict[int, Denominator]:
+        return {index: each for index in shard if (each := make(index))}
 
-    count, frames, cells = np.sum(list(jobs.map(write, list(enumerate(corpus.shards)), "decoding train")), axis=0)
+    count = frames = cells = 0
+    shards = [[index for index in shard if index not in corpus.left_out] for shard in corpus.shards]
+    for place, made in enumerate(jobs.spread(make_all, shards, "decoding train")):
+        if made:
+            save_denominators(out, place, made, utterances, hmms)
+        count, frames = count + len(made), frames + sum(len(each.reference) for each in made.values())
+        cells += sum(each.size for each in made.values())
     if not count:
         raise UlimiError(f"sequence training needs utterances that align and last at most {_LONGEST} s; there are none")
     log.info("%.1f competing states a frame", cells / frames - 1)
-    if count < len(utterances.ids):
-        log.warning("%d utterances do not align or last over %d s, and are left out", len(utterances.ids) - count,
-                    _LONGEST)  # fmt: skip
+    if lost := sum(map(len, shards)) - count:
+        log.warning("%d utterances do not align or last over %d s, and are left out", lost, _LONGEST)
 
 
 def _unigram_space(corpus: Transcribed, model: AcousticModel) -> SearchSpace:

@@ -47,6 +47,7 @@ def _network_features(task: Task, load: Load) -> float:
 
 _SECONDS: dict[str, Callable[[Task, Load], float]] = {
     **dict.fromkeys(("train_mono", "train_tri", "train_lda_mllt", "train_sat"), lambda _, load: 5 * load.train),
+    "clean_data": lambda _, load: 5 * load.train,
     "make_subwords": lambda _, load: 60,
     "train_neural_lm": lambda _, load: 250,
     "decode": lambda _, load: 40 * load.scored,

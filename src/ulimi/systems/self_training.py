@@ -45,7 +45,7 @@ def label_speech(data: Path, speech: Path, letters: Path, lm: Path, scores: Path
         belief = sum(confidence for _, confidence in words) / max(len(words), 1)
         return belief * Levenshtein.normalized_similarity(text, unaided), text
 
-    labels = dict(zip(features.ids, jobs.map(transcribe, range(len(features.ids)), "transcribing"), strict=True))
+    labels = dict(zip(features.ids, jobs.spread(transcribe, range(len(features.ids)), "transcribing"), strict=True))
     pieces = sorted(read_split(speech, UNTRANSCRIBED), key=lambda each: -labels[each.id][0])
     spoken = [replace(each, text=labels[each.id][1], custom={"labelled_by": "model"}) for each in pieces]
     spoken = [each for each in spoken if each.text]

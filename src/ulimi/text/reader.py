@@ -4,7 +4,7 @@ import csv
 import gzip
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -53,13 +53,17 @@ def _wrong_encoding(path: Path, number: int, encoding: str) -> UlimiError:
 
 def read_keyed(path: Path, encoding: str = "utf-8") -> dict[str, tuple[int, str]]:
     """A Kaldi-style table: for each line's first field, the line's number and the rest of it."""
+    lines = ((number, line.strip().split(maxsplit=1)) for number, line in read_lines(path, encoding))
+    return keyed(path, ((number, fields[0], "".join(fields[1:])) for number, fields in lines if fields))
+
+
+def keyed(path: Path, entries: Iterable[tuple[int, str, str]]) -> dict[str, tuple[int, str]]:
+    """From each line's number, key and value. A key may be repeated only with the same value."""
     table: dict[str, tuple[int, str]] = {}
-    for number, line in read_lines(path, encoding):
-        if fields := line.strip().split(maxsplit=1):
-            key, value = fields[0], "".join(fields[1:])
-            first, earlier = table.setdefault(key, (number, value))
-            if earlier != value:
-                raise UlimiError(f"{path}:{number}: {key} is also on line {first}, with other content")
+    for number, key, value in entries:
+        first, earlier = table.setdefault(key, (number, value))
+        if earlier != value:
+            raise UlimiError(f"{path}:{number}: {key} is also on line {first}, with other content")
     return table
 
 

@@ -1,0 +1,4 @@
+alffa:
+  language: hausa
+lexicon:
+  lang: hau

@@ -1,0 +1,1 @@
+"""Giving corpora and results to other toolkits, and taking theirs."""

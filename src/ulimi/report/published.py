@@ -1,0 +1,68 @@
+"""A publication's figures beside ours, and whether the two can be compared."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ulimi.corpus.importing import CORPUS_LEXICON, CORPUS_LM
+from ulimi.corpus.manifest import FACTS
+from ulimi.report.tables import Table
+from ulimi.stages.settings import Settings
+from ulimi.store import load_json
+from ulimi.text.reader import read_yaml
+
+_TOLERANCE = {"utterances": 0.01, "hours": 0.1}  # hours are published in round numbers
+_RESOURCES = {"lexicon": (CORPUS_LEXICON, "lexicon.file", "lexicon.seed"), "LM": (CORPUS_LM, "lm.file", "lm.text")}
+_NOT_METHOD = ("data.url", "lexicon.lang", "subword_decode.")  # the last only adds systems
+_METRICS = {"wer": "WER", "cer": "CER", "wer_no_diacritics": "WER, no diacritics", "wer_good": "WER, good audio"}
+
+
+def published_for(file: Path, data: Path, settings: Settings, own: Settings) -> dict[str, Any] | None:
+    """The first table in a recipe's published.yaml whose `when` holds, and how this run differs.
+
+    `own` has the recipe's settings, which are the publication's.
+    """
+    tables = read_yaml(file)["tables"] if file.exists() and (data / FACTS).exists() else []
+    table = next(
+        (each for each in tables if all(settings[key] == each["when"][key] for key in each.get("when", {}))), None
+    )
+    if table is None:
+        return None
+    usable, differences = load_json(data / FACTS)["usable"], list(table.get("differences", []))
+    for split, sizes in table["sizes"].items():
+        for unit, size in sizes.items():
+            if abs((found := usable[split][unit]) - size) > _TOLERANCE[unit] * size:
+                kind = "a subset" if found < size else "not the published set"
+                differences.append(f"{split} is {kind}, with {round(found, 2):,g} {unit} against {size:,g}")
+                break
+    for name in table.get("uses", []):
+        file_name, *keys = _RESOURCES[name]
+        if any(map(settings.get, keys)) or not (data / file_name).exists():
+            differences.append(f"the {name} is not the corpus's own")
+    if changed := [key for key in own if settings[key] != own[key] and not key.startswith(_NOT_METHOD)]:
+        differences.append(f"the recipe's {', '.join(changed)} was changed")
+    rows = [
+        {"system": system, "set": split, "metric": metric, "value": value}
+        for system, metrics in table["figures"].items()
+        for metric, values in metrics.items()
+        for split, value in values.items()
+    ]
+    facts = {"source": table["source"], "like_for_like": not differences, "differences": differences}
+    return {**facts, "notes": table.get("notes", []), "results": rows}
+
+
+def headline_table(results: Mapping[str, Any]) -> Table:
+    """Every WER of ours, and every other figure that has a published one."""
+    published = results.get("published") or {}
+    theirs = {(row["system"], row["set"], row["metric"]): row["value"] for row in published.get("results", [])}
+    lines = [["system", "set", "metric", "published", "ulimi", "95% low", "95% high"]]
+    for row in results["results"]:
+        if (key := (row["system"], row["set"], row["metric"])) in theirs or row["metric"] == "wer":
+            ours = (f"{figure:.2f}" for figure in (row["value"], *row["interval"]))
+            lines.append([*key[:2], _METRICS[row["metric"]], f"{theirs[key]:g}" if key in theirs else "", *ours])
+    if not published:
+        return Table([[*line[:3], *line[4:]] for line in lines], 3, results["notes"])
+    verdict = "The sets have their published sizes."
+    if published["differences"]:
+        verdict = f"Not like for like: {'; '.join(published['differences'])}."
+    return Table(lines, 3, [f"Published in {published['source']}.", verdict, *published["notes"], *results["notes"]])

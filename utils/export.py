@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Write a corpus, or what a run has made, for another toolkit.
+
+SOURCE is a corpus in any form that the custom recipe takes, or a work folder. From a work folder, `--to kaldi` adds the
+dictionary, features, alignments and lattices, and `--to sclite` writes a system's transcripts as trn, STM and CTM.
+"""
+
+from pathlib import Path
+
+from ulimi.cli.console import new_parser, run_main
+from ulimi.cli.options import add_corpus_options, existing_corpus, jobs_from, settings_from
+from ulimi.exchange.export import FORMS, export
+
+
+def main() -> None:
+    parser = new_parser(__file__, __doc__)
+    parser.add_argument("source", metavar="SOURCE", type=Path)
+    parser.add_argument("out", metavar="OUT", type=Path, help="a new folder")
+    parser.add_argument("--to", choices=FORMS, required=True)
+    parser.add_argument("--system", metavar="NAME", help="of a work folder (the best on dev)")
+    add_corpus_options(parser)
+    arguments = parser.parse_args()
+    source = existing_corpus(arguments.source)
+    export(source, arguments.out, arguments.to, arguments.system, settings_from(arguments), jobs_from(arguments))
+
+
+if __name__ == "__main__":
+    run_main(main)
