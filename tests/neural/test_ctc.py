@@ -51,6 +51,11 @@ def test_a_new_output_layer_keeps_the_rows_of_shared_symbols():
     assert new.out_features == 4
 
 
+def test_a_fresh_output_layer_already_expects_mostly_blanks():
+    fresh = new_output(torch.nn.Linear(400, 1), None, ALPHABET)
+    assert fresh(torch.zeros(400)).softmax(0)[0].item() == pytest.approx(0.83, abs=0.02)
+
+
 def test_a_long_clip_heard_in_windows_gives_the_same_scores():
     speller, clip = TdnnfSpeller(Tdnnf(40, 16, 4, 2, 5), ALPHABET).eval(), torch.randn(2501, 40).numpy()
     whole, speller.longest = log_probabilities(speller, clip), 9

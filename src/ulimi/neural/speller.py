@@ -1,5 +1,6 @@
 """What the CTC networks share: they hear clips, and give a probability for each symbol at each frame."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -46,6 +47,7 @@ class Speller(nn.Module, ABC):
 def new_output(old: nn.Linear, before: Alphabet | None, alphabet: Alphabet) -> nn.Linear:
     """An output layer for `alphabet`. Symbols that the old one had start from their weights there."""
     new = nn.Linear(old.in_features, len(alphabet.symbols))
+    new.bias.data[0] = math.log(4 * len(alphabet.symbols))  # or the whole network would first learn to say only blanks
     for symbol, row in before.numbers.items() if before else ():
         if (number := alphabet.numbers.get(symbol)) is not None:
             new.weight.data[number], new.bias.data[number] = old.weight.data[row], old.bias.data[row]
