@@ -18,3 +18,10 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+def pytest_configure(config):
+    """Each worker keeps to its own cores, as torch's threads crawl when they must share."""
+    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
+        cores, count = sorted(os.sched_getaffinity(0)), config.workerinput["workercount"]
+        os.sched_setaffinity(0, cores[int(config.workerinput["workerid"][2:]) % count :: count] or cores)

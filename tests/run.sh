@@ -13,4 +13,4 @@ ruff check .
 ruff format --check .
 mypy
 shellcheck -x run.sh tests/*.sh .ci/run utils/*.sh egs/*/run.sh
-"$ULIMI_PYTHON" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile "$@"
+"$ULIMI_PYTHON" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder "$@"

@@ -174,5 +174,5 @@ def test_sclite_and_our_scorer_count_the_runs_errors_in_trn_and_in_stm_with_ctm(
             text=True,
             check=True,
         )
-        counts = re.findall(r"\d+", next(line for line in printed.stdout.splitlines() if "| Sum" in line))
+        counts = re.findall(r"\d+", next(line for line in printed.stdout.splitlines() if " Sum " in line))
         assert (int(counts[1]), int(counts[6])) == (row["words"], row["errors"])

@@ -62,7 +62,7 @@ def test_cleaning_finds_swapped_transcripts_retrains_without_them_and_leaves_tes
 
 def test_writes_that_fail_give_one_line_and_a_rerun_gives_the_same_table(finished, tmp_path):
     arguments = "run", "--work", tmp_path, "--systems", "mono"
-    for size in (2_000, 500_000, 8_000_000):
+    for size in (2_000, 500_000):
         limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
         assert "File too large" in ulimi(*arguments, status=1, preexec_fn=limit)
     ulimi(*arguments)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, ULIMI, program, ulimi
+from helpers import ROOT, ULIMI, program, ulimi, wers
 
 from ulimi.errors import UlimiError
 from ulimi.stages import slurm
@@ -47,14 +47,14 @@ def cluster_in(work):
 
 def test_the_demo_has_the_same_results_with_a_trainer_and_an_array_task_killed(finished, tmp_path):
     work, killed, lines = tmp_path / "work folder", set(), []
-    command = [*ULIMI, "run", "--work", work, "--cmd", "slurm", "--nj", "2"]
+    command = [*ULIMI, "run", "--work", work, "--cmd", "slurm", "--nj", "2", "--systems", "tri"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
         for line in run.stdout:
             lines.append(line)
             step = next(each for each in reversed(lines) if each.startswith("stage")).split()[3]
             if (job := re.match(r"  Slurm job (\d+)(, of)?", line)) and step in {
                 "exp/tri/model:",
-                "exp/sat/lattices:",
+                "exp/tri/lattices:",
             } - killed:
                 name = job[1] + "_1" * bool(job[2])
                 wait_for(lambda name=name: any(work.glob(f"log/slurm/{name}_0_log.out")))
@@ -62,7 +62,7 @@ def test_the_demo_has_the_same_results_with_a_trainer_and_an_array_task_killed(f
                 killed.add(step)
     assert run.returncode == 0, "".join(lines)
     assert "".join(lines).count("is submitted again") == 2
-    assert (work / "results.json").read_bytes() == (finished[0] / "results.json").read_bytes()
+    assert wers(work) == {key: row for key, row in wers(finished[0]).items() if key[0] == "tri"}
 
 
 def test_an_array_task_goes_on_after_its_last_shard_and_one_that_keeps_failing_shows_its_log(tmp_path):

@@ -56,7 +56,7 @@ def test_the_command_counts_as_sclite_does(write):
         files[f"-{name[0]}"] = write(f"{name}.trn", "".join(f"{' '.join(row)} (u_{n})\n" for n, row in enumerate(rows)))
     command = ["sctk", "sclite", "-r", files["-r"], "-h", files["-h"], "-i", "spu_id", "-o", "rsum", "stdout"]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    _, words, _, _, _, _, errors, _ = map(int, re.findall(r"\d+", re.search(r"\| Sum .*", report)[0]))
+    _, words, _, _, _, _, errors, _ = map(int, re.findall(r"\d+", re.search(r"\| +Sum .*", report)[0]))
     ours = json.loads(ulimi("score", files["ref"], files["hyp"], "--json"))
     assert (ours["errors"], ours["words"], ours["wer"]) == (errors, words, pytest.approx(100 * errors / words))
 
