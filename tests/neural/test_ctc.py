@@ -69,6 +69,7 @@ def test_transformers_own_pipeline_reads_a_saved_wav2vec2_as_we_do(tmp_path):
     from ulimi.neural.wav2vec2 import first_speller
 
     speller = first_speller(str(folder), None, ALPHABET, load_settings([], ["wav2vec2.layers=2"]))
+    speller.model.lm_head.bias.data.zero_()  # so that it says more than blanks
     speller.save(tmp_path)
     ALPHABET.save(tmp_path)
     samples = np.random.default_rng(0).normal(size=32_000).astype("f4")

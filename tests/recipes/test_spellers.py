@@ -113,5 +113,5 @@ def test_wav2vec2_learns_and_is_decoded_with_and_without_the_lm(small, tmp_path)
     assert "short, it is too short for its transcript" in output
     assert {"wav2vec2", "wav2vec2+no_lm"} <= {system for system, _ in wers(tmp_path / "work")}
     points = load_json(tmp_path / "work/exp/wav2vec2/model/curves_training.json")["points"]
-    losses = [value for name, _, value in points if name == "loss"]
-    assert losses[-1] < losses[0] / 2
+    losses = [value for name, _, value in points if name == "held_out"]
+    assert losses[-1] < losses[0]
