@@ -1,6 +1,13 @@
 # shellcheck shell=bash
 # The stages that recipes share. recipe.sh sources this.
 
+# Stage 0 of an ALFFA recipe, with the settings that the four share.
+import_alffa() {
+  settings alffa.yaml
+  stage 0 data "import the clips, transcripts, lexicon and LM"
+  step local/prepare_alffa.py CORPUS data/imported
+}
+
 # Stages 10 to 40, from data/imported to all that training and decoding need.
 prepare_resources() {
   stage 10 validate "check audio and transcripts, normalise text, make any set that is lacking"

@@ -5,10 +5,7 @@
 # shellcheck source=utils/recipe.sh
 . "${ULIMI_ROOT:-$(dirname "$0")/../..}/utils/recipe.sh"
 
-settings alffa.yaml
-stage 0 data "import the clips, transcripts, lexicon and LM"
-step local/prepare_alffa.py CORPUS data/imported
-
+import_alffa
 prepare_resources
 all_systems
 usual sgmm # as in the published table

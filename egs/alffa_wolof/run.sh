@@ -6,10 +6,7 @@
 # shellcheck source=utils/recipe.sh
 . "${ULIMI_ROOT:-$(dirname "$0")/../..}/utils/recipe.sh"
 
-settings alffa.yaml
-stage 0 data "import the clips, transcripts, lexicon and LM"
-step local/prepare_alffa.py CORPUS data/imported
-
+import_alffa
 prepare_resources
 gmm_ladder
 alffa_systems
