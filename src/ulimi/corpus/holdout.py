@@ -17,7 +17,8 @@ _SPEAKER, _SENTENCE = attrgetter("speaker"), attrgetter("text")
 def hold_out(train: list[Utterance], named: Sequence[str]) -> tuple[list[Utterance], list[Utterance], str]:
     """The rest of `train`, a dev set taken from it, and a sentence that says what was taken."""
     seconds, target = _seconds_by(_SPEAKER, train), _target("dev", train)
-    spare = {speaker: share for speaker, share in seconds.items() if share <= _LARGEST_SPEAKER * sum(seconds.values())}
+    most = _LARGEST_SPEAKER * sum(seconds.values())
+    spare = {speaker: share for speaker, share in seconds.items() if share <= most}
     if named or sum(spare.values()) >= target / 2:
         speakers = _known(named, seconds, "dev") or _choose(spare, target)
         held, what = {each.id for each in train if each.speaker in speakers}, _listed(speakers)
